@@ -1,7 +1,7 @@
 """Importing a million values, beside pandas reading the same files. Each time is the best of several.
 
-Reading is timed in this process. The whole command also starts Python, computes the diagnostics and writes the table,
-and is timed beside a Python that starts, imports pandas and reads.
+`read_draws` is timed in this process. The whole command also starts Python, computes the diagnostics and writes the
+table. It has two peers, each a new Python: one only reads with pandas, and one does the whole job with ArviZ too.
 """
 
 import subprocess
@@ -19,6 +19,16 @@ import pandas as pd
 from priorsheet.files.draws import read_draws
 
 CHAINS, DRAWS, QUANTITIES = 4, 12_500, 20
+READ = "import pandas, sys; tables = [pandas.read_csv(file, **{options}) for file in sys.argv[2:]]"
+DIAGNOSE_AND_WRITE = f"""
+from arviz_stats.base import array_stats as stats
+if tables[0].shape[1] == 2:
+    tables = [pandas.DataFrame(table[1].to_numpy().reshape({QUANTITIES}, -1).T) for table in tables]
+table = pandas.concat(tables).iloc[:, -{QUANTITIES}:]
+chains = table.to_numpy().T.reshape({QUANTITIES}, {CHAINS}, -1)
+stats.rhat(chains), stats.ess(chains, method="bulk"), stats.ess(chains, method="tail", prob=0.05), stats.mcse(chains)
+table.to_csv(sys.argv[1], index=False)
+"""
 
 
 def best(job: Callable[[], object], repeats: int) -> float:
@@ -55,16 +65,18 @@ def by_pandas(files: list[Path], options: dict[str, Any]) -> list[pd.DataFrame]:
 
 
 def main() -> None:
-    print("| Files | Reading (s) | pandas (s) | Ratio | Whole command (s) | pandas from cold (s) | Ratio |")
-    print("|---" * 7 + "|")
+    print("| Files | read_draws (s) | Times pandas' | Command (s) | Times a script that reads | And that does it all |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for name, (files, plain, options) in cases(Path(folder)).items():
-            command = ["-m", "priorsheet", "import", *files, "--out", Path(folder, "out.csv"), "--force"]
-            script = ["-c", f"import pandas, sys; [pandas.read_csv(f, **{options}) for f in sys.argv[1:]]", *plain]
-            warm = best(partial(read_draws, files), 7), best(partial(by_pandas, plain, options), 7)
-            cold = [best(partial(subprocess.check_output, [sys.executable, *job]), 2) for job in (command, script)]
-            figures = (f"{ours:.3f} | {theirs:.3f} | {ours / theirs:.1f}" for ours, theirs in (warm, cold))
-            print(f"| {name} | {' | '.join(figures)} |")
+            out, read = Path(folder, "out.csv"), READ.format(options=options)
+            jobs = [["-m", "priorsheet", "import", *files, "--out", out, "--force"]]
+            jobs += [["-c", script, out, *plain] for script in (read, read + DIAGNOSE_AND_WRITE)]
+            warm, peer = best(partial(read_draws, files), 15), best(partial(by_pandas, plain, options), 15)
+            cold, reading, whole = (best(partial(subprocess.check_output, [sys.executable, *job]), 2) for job in jobs)
+            print(
+                f"| {name} | {warm:.3f} | {warm / peer:.1f} | {cold:.2f} | {cold / reading:.1f} | {cold / whole:.2f} |"
+            )
 
 
 if __name__ == "__main__":

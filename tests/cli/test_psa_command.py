@@ -178,7 +178,7 @@ def test_a_write_that_fails_part_way_leaves_the_old_file(run, model, monkeypatch
     def failing(_):
         raise fault
 
-    monkeypatch.setattr("priorsheet.reports.draws_sheet.chunks", failing)
+    monkeypatch.setattr("priorsheet.files.number_rows._lines", failing)
     Path("results.xlsx").write_text("old")
     assert run("psa", model, "--out", "results.xlsx", "--force").code != 0
     assert Path("results.xlsx").read_text() == "old"

@@ -1,4 +1,4 @@
-from pathlib import Path
+import io
 
 import numpy as np
 import pytest
@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from priorsheet.errors import ExcelError, Refusal
-from priorsheet.files import delimited
+from priorsheet.files import delimited, stretches
 
 
 def rows(text):
-    grid = delimited.read_grid(Path("t.csv"), delimited.decoded(Path("t.csv"), text.encode()))
+    grid = delimited.read_grid("t.csv", io.BytesIO(text.encode()), len(text))
     return [[grid.at(row, column) for column in range(grid.numbers.shape[1])] for row in range(len(grid.numbers))]
 
 
@@ -41,16 +41,19 @@ def test_numbers_come_back_exactly(table, marks):
 
 
 @pytest.mark.parametrize("by_pandas", [False, True])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
-def test_a_long_file_s_odd_rows_stay_in_their_places(monkeypatch, by_pandas, separator, mark):
-    monkeypatch.setattr(delimited, "_FILE_FOR_PANDAS", 0 if by_pandas else 1 << 30)
-    monkeypatch.setattr(delimited, "_STRETCH_FOR_PANDAS", 2000)
+def test_a_long_file_s_odd_rows_stay_in_their_places(monkeypatch, by_pandas, line_end, separator, mark):
+    monkeypatch.setattr(delimited, "_SAMPLE", 3000)
+    monkeypatch.setattr(delimited, "_LONG", 7000)
+    monkeypatch.setattr(stretches, "_FILE_FOR_PANDAS", 0 if by_pandas else 1 << 30)
+    monkeypatch.setattr(stretches, "_STRETCH_FOR_PANDAS", 2000)
     table = np.random.default_rng(1).normal(size=(3000, 2)).tolist()
     odd = {0: ["a", "b"], 700: [None, None], 1400: [1.5, None], 2000: ["inf", 2.0], 2400: [True, 3.0]}
-    for row, values in odd.items():
+    for row, values in (odd | {2700: ["é", 4.0]}).items():
         table[row] = values
     lines = [separator.join(str(value).replace(".", mark) for value in row if value is not None) for row in table]
-    assert rows("\n".join(lines)) == table
+    assert rows(line_end.join(lines)) == table
 
 
 @pytest.mark.parametrize(
@@ -68,3 +71,17 @@ def test_a_long_file_is_held_to_the_same_rules(text, message):
 
 def test_a_mark_shown_late_applies_to_the_whole_file():
     assert rows("a;b\n" + "1.500;1\n" * 3000 + "0,5;1\n")[1] == [1500, 1]
+
+
+@given(st.integers(1, 60), st.integers(1, 60))
+def test_a_line_end_in_quotation_marks_never_ends_a_stretch(size, rows_before):
+    content = b"1,2\n" * rows_before + b'"3\n4\n5",6\n7,8'
+    parts = list(stretches.stretches(io.BytesIO(content), size))
+    assert b"".join(parts) == content
+    assert all(part.count(b'"') in (0, 2) for part in parts)
+
+
+def test_a_byte_that_is_not_utf_8_is_refused_wherever_it_is():
+    content = b"a,b\n" + b"0.25,1\n" * 20_000 + b"0.5,\xa312\n" + b"0.25,1\n" * 20_000
+    with pytest.raises(Refusal, match=r"not UTF-8 text after .*0\.5,'"):
+        delimited.read_grid("t.csv", io.BytesIO(content), len(content))

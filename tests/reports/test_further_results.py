@@ -15,6 +15,7 @@ from scipy import stats
 
 from priorsheet.analyses.result import Parameter
 from priorsheet.analyses.setup import Setup, Strategy
+from priorsheet.files import number_rows
 from priorsheet.files.workbook import Workbook
 from priorsheet.reports import chart_data, draws_sheet, tables
 from priorsheet.reports.convergence import running_mean
@@ -101,7 +102,7 @@ def test_one_strategy_is_compared_with_nothing(tmp_path):
 
 
 def test_every_draw_is_exact_and_the_package_is_valid(tmp_path, monkeypatch):
-    monkeypatch.setattr(draws_sheet, "_CELLS_AT_ONCE", 50)
+    monkeypatch.setattr(number_rows, "_CELLS_AT_ONCE", 50)
     result = random_result(2, 120, population=100.0)
     rows = list(written(tmp_path, result)["Draws"].values)[4:]
     assert np.array_equal(rows, np.c_[1:121, result.costs, result.effects, result.parameters[0].draws])

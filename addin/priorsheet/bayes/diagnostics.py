@@ -3,6 +3,8 @@
 `chains` has shape (chains, draws, quantities). ArviZ loads most of SciPy, so it is imported only when used.
 """
 
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,8 +78,6 @@ class Diagnostics:
 
 def diagnose(chains: ArrayLike, names: tuple[str, ...] | None = None) -> Diagnostics:
     """Rank-normalised split R-hat, bulk and tail effective sample size, and Monte Carlo error."""
-    from arviz_stats.base import array_stats
-
     values = NUMBER("chains", chains)
     if values.ndim != 3 or not values.size:
         raise Refusal(f"chains has shape {values.shape}, but must have shape (chains, draws, quantities).")
@@ -92,12 +92,22 @@ def diagnose(chains: ArrayLike, names: tuple[str, ...] | None = None) -> Diagnos
     bulk, tail = np.full((2, width), float(count * length))
     if varying.any():
         moving = scaled[varying]
-        # ArviZ's R-hat needs two chains, so a single chain is given as its halves.
-        several = moving if count > 1 else moving[:, 0, length % 2 :].reshape(len(moving), 2, -1)
-        with np.errstate(all="ignore"):
-            rhat[varying] = np.minimum(np.nan_to_num(array_stats.rhat(several), nan=1), _STUCK)
-            bulk[varying] = array_stats.ess(moving, method="bulk")
-            tail[varying] = array_stats.ess(moving, method="tail", prob=0.05)
-            mcse[varying] = array_stats.mcse(moving, method="mean")
+        # ArviZ changes the filters of warnings as it goes, which threads could leave changed.
+        with warnings.catch_warnings(), ThreadPoolExecutor(2) as pool:
+            found = pool.map(_by_arviz, np.array_split(moving, min(2, len(moving))))
+            rhat[varying], bulk[varying], tail[varying], mcse[varying] = np.hstack(list(found))
     mean, sd = scaled.mean(axis=(1, 2)), scaled.std(axis=(1, 2), ddof=1)
     return Diagnostics(column_names(names, width), count, unit * mean, unit * sd, unit * mcse, bulk, tail, rhat)
+
+
+def _by_arviz(quantities: Array) -> Array:
+    """R-hat, bulk and tail effective sample size and Monte Carlo error, from shape (quantities, chains, draws)."""
+    from arviz_stats.base import array_stats
+
+    width, count, length = quantities.shape
+    # ArviZ's R-hat needs two chains, so a single chain is given as its halves.
+    several = quantities if count > 1 else quantities[:, 0, length % 2 :].reshape(width, 2, -1)
+    with np.errstate(all="ignore"):
+        rhat = np.minimum(np.nan_to_num(array_stats.rhat(several), nan=1), _STUCK)
+        bulk, tail = array_stats.ess(quantities, method="bulk"), array_stats.ess(quantities, method="tail", prob=0.05)
+        return np.array([rhat, bulk, tail, array_stats.mcse(quantities, method="mean")])

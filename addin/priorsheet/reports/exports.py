@@ -8,9 +8,9 @@ from priorsheet.analyses.result import PsaResult
 from priorsheet.decision.draws import Estimate
 from priorsheet.decision.incremental import IncrementalRow
 from priorsheet.decision.net_benefit import Decision
-from priorsheet.files.delimited import write_csv
+from priorsheet.files.number_rows import write_csv
 from priorsheet.reports.convergence import lead_of
-from priorsheet.reports.draws_sheet import chunks
+from priorsheet.reports.draws_sheet import columns
 from priorsheet.reports.findings import Findings
 from priorsheet.reports.tables import draws_table
 
@@ -18,8 +18,7 @@ from priorsheet.reports.tables import draws_table
 def write_draws_csv(path: Path, result: PsaResult) -> None:
     """Numbers have every digit. `path` comes from `files.writing.writing`."""
     table = draws_table(result)
-    rows = ((int(draw), *values) for chunk in chunks(table) for draw, *values in chunk.tolist())
-    write_csv(path, [column.heading for column in table], rows)
+    write_csv(path, [column.heading for column in table], columns(table))
 
 
 def results_json(findings: Findings, *, full: bool = False) -> dict[str, Any]:

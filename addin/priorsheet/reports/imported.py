@@ -1,7 +1,8 @@
 """Imported draws as a CSV file or a workbook, with their diagnostics in words and figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,15 @@ import numpy as np
 from priorsheet.bayes.diagnostics import FEWEST_DRAWS, Diagnostics
 from priorsheet.errors import Refusal
 from priorsheet.files.addresses import LAST_COLUMN, LAST_ROW, column_letters
-from priorsheet.files.delimited import write_csv
 from priorsheet.files.draws import ImportedDraws, read_draws
 from priorsheet.files.draws.chain import listed
+from priorsheet.files.number_rows import copy_with_rows, write_csv
 from priorsheet.files.writing import check_writable, writing
 from priorsheet.functions.diagnostics import diagnostics_rows
 
 _LABELS = ("chain", "iteration")
 _MOST_SHOWN = 20
 _FORMATS = ("General", "General", "General", "#,##0", "#,##0", "0.000")
-_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,11 @@ def import_draws(
     report = ImportReport(draws, draws.diagnose() if draws.chains.shape[1] >= FEWEST_DRAWS else None)
     with writing(out, force=force, inputs=draws.files) as draft:
         if as_workbook:
-            _write_workbook(draft, report, range_name)
+            with draft.open("wb") as file:
+                copy_with_rows(_without_rows(report, range_name), file, 0, [draws.values, draws.labels], 2)
         else:
-            write_csv(draft, [*draws.names, *_LABELS], _rows(draws))
+            write_csv(draft, [*draws.names, *_LABELS], [draws.values, draws.labels])
     return report
-
-
-def _rows(draws: ImportedDraws) -> Iterator[list[float]]:
-    values, labels = draws.values, draws.labels
-    for top in range(0, len(values), _ROWS_AT_ONCE):
-        part = slice(top, top + _ROWS_AT_ONCE)
-        yield from map(list.__add__, values[part].tolist(), labels[part].tolist())
 
 
 def _figures(found: Diagnostics) -> list[str]:
@@ -94,24 +88,21 @@ def _figures(found: Diagnostics) -> list[str]:
     return lines
 
 
-def _write_workbook(path: Path, report: ImportReport, range_name: str) -> None:
+def _without_rows(report: ImportReport, range_name: str) -> BytesIO:
     import xlsxwriter
 
     from priorsheet.files.draws.workbook import DRAWS_SHEET
     from priorsheet.reports.styles import Role, Styles, add_sheet
 
     draws = report.draws
-    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(path, options) as book:
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(stream := BytesIO(), options) as book:
         styles = Styles(book)
         sheet = book.add_worksheet(DRAWS_SHEET)
         sheet.freeze_panes(1, 0)
         for column, name in enumerate([*draws.names, *_LABELS]):
             sheet.set_column(column, column, min(max(len(name) + 2, 13), 40))
             sheet.write_string(0, column, name, styles("heading", align="right"))
-        for row, values in enumerate(_rows(draws), 1):
-            for column, value in enumerate(values):
-                sheet.write_number(row, column, value)
         corner = f"${column_letters(len(draws.names))}${len(draws.values) + 1}"
         book.define_name(range_name, f"={DRAWS_SHEET}!$A$1:{corner}")
 
@@ -139,3 +130,4 @@ def _write_workbook(path: Path, report: ImportReport, range_name: str) -> None:
                 for column, (figure, digits) in enumerate(zip(figures, _FORMATS, strict=True), 1):
                     shown = figure if row == top else float(f"{figure:.5g}")
                     sheet.write(row, column, shown, styles(role, digits, align="right"))
+    return stream

@@ -10,9 +10,10 @@ from priorsheet.analyses.result import PsaResult
 from priorsheet.engine.evaluate import evaluate_formula
 from priorsheet.errors import Refusal, Scalar
 from priorsheet.files.addresses import LAST_COLUMN, LAST_ROW
+from priorsheet.files.number_rows import copy_with_rows
 from priorsheet.files.workbook import Workbook
 from priorsheet.reports import layout
-from priorsheet.reports.draws_sheet import copy_with_draws, fitted
+from priorsheet.reports.draws_sheet import columns, fitted
 from priorsheet.reports.findings import Findings, analyse
 from priorsheet.reports.provenance import fingerprint
 from priorsheet.reports.sheets import INPUTS_NOW, INPUTS_THEN, block_name, write_sheets
@@ -65,7 +66,7 @@ def write_results_workbook(path: Path, model: Workbook, result: PsaResult | Find
         if cut:
             sheet.write_string(2, 0, cut, styles("warning"))
     with path.open("wb") as file:
-        copy_with_draws(without_draws, file, f"xl/worksheets/sheet{sheet.index + 1}.xml", draws, part.row + 2)
+        copy_with_rows(without_draws, file, sheet.index, columns(draws), part.row + 2)
 
 
 def holds_results(book: Workbook) -> bool:

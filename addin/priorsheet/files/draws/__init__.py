@@ -1,11 +1,12 @@
 """Reading the draws of a posterior that was fitted elsewhere."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,11 @@ from numpy.typing import NDArray
 from priorsheet.bayes.checks import Array, whole
 from priorsheet.bayes.diagnostics import Diagnostics, diagnose
 from priorsheet.errors import Refusal
-from priorsheet.files.delimited import decoded, read_grid
+from priorsheet.files.delimited import read_grid
 from priorsheet.files.draws import coda
 from priorsheet.files.draws.chain import Chain, listed
 from priorsheet.files.draws.table import read_table
+from priorsheet.files.stretches import decoded
 
 __all__ = ["ImportedDraws", "read_draws"]
 
@@ -66,11 +68,12 @@ def read_draws(
         raise Refusal("There is no file to import. Give one or more files of draws.")
     skipped = int(whole(0).one("warmup", warmup))
     notes: list[str] = []
-    texts = {path: _text(path) for path in paths if path.suffix.lower() not in _WORKBOOKS}
-    if any(map(coda.is_index, texts.values())) or (texts and all(map(coda.is_chain, texts.values()))):
-        chains = _read_coda(paths, texts, notes)
+    starts = {path: _text(path, 1000) for path in paths if path.suffix.lower() not in _WORKBOOKS}
+    indexes = [path for path in starts if coda.is_index(starts[path])]
+    if indexes or (starts and all(map(coda.is_chain, starts.values()))):
+        chains = _read_coda(paths, indexes, notes)
     else:
-        chains = [chain for path in paths for chain in _read_table(path, texts.get(path), sheet, notes)]
+        chains = [chain for path in paths for chain in _read_table(path, sheet, notes)]
     values = _stacked(chains)
     if skipped >= values.shape[1]:
         raise Refusal(f"warmup is {skipped:,}, but each chain has only {values.shape[1]:,} draws.")
@@ -80,28 +83,36 @@ def read_draws(
     return ImportedDraws(chains[0].names, values[:, skipped:], iterations, tuple(paths), tuple(dict.fromkeys(notes)))
 
 
-def _text(path: Path) -> str:
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         if path.exists() and not path.is_file():
             raise Refusal(f"{path} is a folder or a device. Give the files of draws themselves.")
         if (size := path.stat().st_size) > MOST_BYTES:
             raise Refusal(f"{path.name} has {size:,} bytes, but the limit is {MOST_BYTES:,}. Save fewer quantities.")
-        return decoded(path, path.read_bytes())
+        with path.open("rb") as file:
+            yield file
     except OSError as fault:
         raise Refusal(f"{path} can't be read: {fault.strerror}. Check its name and folder.") from fault
 
 
-def _read_table(path: Path, text: str | None, sheet: str | None, notes: list[str]) -> list[Chain]:
-    if text is not None:
-        return read_table(path.name, read_grid(path, text), notes)
+def _text(path: Path, about: int = -1) -> str:
+    """The whole file, or the lines in about that many bytes."""
+    with _opened(path) as file:
+        return decoded(path.name, file.read(about) + file.readline())
+
+
+def _read_table(path: Path, sheet: str | None, notes: list[str]) -> list[Chain]:
+    if path.suffix.lower() not in _WORKBOOKS:
+        with _opened(path) as file:
+            return read_table(path.name, read_grid(path.name, file, path.stat().st_size), notes)
     from priorsheet.files.draws.workbook import read_sheet_grid
 
     return read_table(*read_sheet_grid(path, sheet), notes)
 
 
-def _read_coda(paths: list[Path], texts: dict[Path, str], notes: list[str]) -> list[Chain]:
+def _read_coda(paths: list[Path], indexes: list[Path], notes: list[str]) -> list[Chain]:
     """The index or the chains, if they were not given, are found by their names and added to `paths`."""
-    indexes = [path for path in texts if coda.is_index(texts[path])]
     if len(indexes) > 1:
         raise Refusal(f"{listed([path.name for path in indexes])} are each a CODA index. Import one fit at a time.")
     index = indexes[0] if indexes else coda.index_beside(paths[0])
@@ -109,8 +120,8 @@ def _read_coda(paths: list[Path], texts: dict[Path, str], notes: list[str]) -> l
     if found := [path for path in (index, *members) if path not in paths]:
         notes.append(f"Also read {listed([path.name for path in found])}, from the same folder.")
         paths += found
-    names, length = coda.read_index(index.name, texts.get(index) or _text(index))
-    return [coda.read_chain(path.name, texts.get(path) or _text(path), names, length) for path in members]
+    names, length = coda.read_index(index.name, _text(index))
+    return [coda.read_chain(path.name, _text(path), names, length) for path in members]
 
 
 def _stacked(chains: list[Chain]) -> Array:

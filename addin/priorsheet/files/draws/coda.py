@@ -7,8 +7,8 @@ import numpy as np
 
 from priorsheet.bayes.checks import Array
 from priorsheet.errors import Refusal
-from priorsheet.files.delimited import plain_numbers
 from priorsheet.files.draws.chain import Chain
+from priorsheet.files.stretches import plain_numbers
 
 _ENTRY = re.compile(r'\s*"?([^\W\d][\w.]*(?:\[[\d, ]+\])?)"?[ \t]+(\d{1,9})[ \t]+(\d{1,9})\s*')
 _CHAIN_START = re.compile(r"\s*(?:\d+[ \t]+[-+.\deE]+[ \t]*\n\s*){2}")
@@ -18,7 +18,7 @@ _CHAIN_NAME = re.compile(r"(.*?)(?:(?:chain)?(\d+)\.(?:txt|out)|\.out)")
 
 
 def is_index(text: str) -> bool:
-    entry = _ENTRY.fullmatch(text[:1000].lstrip().partition("\n")[0])
+    entry = _ENTRY.fullmatch(text.lstrip().partition("\n")[0])
     return entry is not None and entry[2] == "1"
 
 
@@ -100,5 +100,5 @@ def read_chain(name: str, text: str, names: tuple[str, ...], length: int) -> Cha
 
 
 def _pairs(text: str) -> Array | None:
-    pairs = plain_numbers(text, " ", ".", len(text)) if text and not text.isspace() else None
+    pairs = plain_numbers(text.encode(), " ", ".", len(text)) if text and not text.isspace() else None
     return pairs if pairs is not None and pairs.shape[1] == 2 else None

@@ -33,8 +33,9 @@ def is_word(value: Scalar) -> bool:
 
 
 def find_layout(source: str, grid: Grid) -> Layout:
-    numeric = ~np.isnan(grid.numbers)
-    filled = numeric.copy()
+    # Column by column in memory, since NumPy is slow to reduce along a short axis.
+    numeric = np.asfortranarray(~np.isnan(grid.numbers))
+    filled = numeric.copy("F")
     for cell in grid.others:
         filled[cell] = True
     # A header may begin "# cost" or "#", so a row that is all words and lies just above the numbers is no comment.

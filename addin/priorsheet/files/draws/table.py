@@ -66,7 +66,8 @@ class _Columns:
         self._rows, self._filled = layout.rows[warmup:], layout.filled[warmup:]
         if not len(self._rows):
             raise Refusal(f"{source} has {len(layout.rows):,} draws, but its first {warmup:,} are warm-up.")
-        self._numbers = grid.numbers[self._rows]
+        first, last = self._rows[[0, -1]]
+        self._numbers = grid.numbers[slice(first, last + 1) if last - first < len(self._rows) else self._rows]
 
     def named(self, pattern: re.Pattern[str]) -> int | None:
         return next((at for at, name in enumerate(self._names) if pattern.fullmatch(name)), None)
@@ -78,7 +79,7 @@ class _Columns:
         """Whether a column names or annotates the rows, and so is no quantity."""
         name, numbers = self._names[at], self._numbers[:, at]
         names_rows = first and _ROW_NAMES.fullmatch(name) is not None
-        if not np.isnan(numbers).all():
+        if not np.isnan(numbers[0]) or not np.isnan(numbers).all():
             if not names_rows or not self.is_whole(at):
                 return False
             # Row names that R keeps after thinning or shuffling are in no order, but they have no heading.
