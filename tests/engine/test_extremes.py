@@ -40,6 +40,8 @@ def test_every_function_survives_any_number_of_awkward_arguments():
         ("SUM(CHOOSEROWS(SEQUENCE(1,1E4),SEQUENCE(1E5,1,1,0)))", "an array of more than"),
         ("SUM(RANDBETWEEN(SEQUENCE(1E5),SEQUENCE(1,1E4)))", "an array of more than"),
         ("IFERROR(SUM(SEQUENCE(1E4,1E4)),0)", "an array of more than"),
+        ("SUM(NPV(SEQUENCE(1E5)/1E6,SEQUENCE(1E5)))", "an array of more than"),
+        ("SUM(TRIMMEAN(SEQUENCE(1E5),SEQUENCE(1E5)/1E6))", "an array of more than"),
         ('SUM(LEN(REPT("a",30000)&SEQUENCE(5000)))', "characters of text"),
     ],
 )
@@ -50,6 +52,11 @@ def test_what_cannot_be_read_or_held_is_refused(formula, message):
 
 def test_a_large_product_of_constants_needs_no_more_room_than_its_result():
     assert evaluate_formula("SUM(MMULT(SEQUENCE(400,400,1,0),SEQUENCE(400,400,2,0)))") == 2 * 400**3
+
+
+def test_too_many_criteria_are_refused():
+    with pytest.raises(Refusal, match="1,000,000 criteria"):
+        evaluate_formula("SUM(COUNTIF(A1:A3,SEQUENCE(1E6)))", make_book({"A1": 1}))
 
 
 def test_frequency_takes_many_bins():
@@ -76,3 +83,10 @@ def test_random_limits_smaller_than_their_array_formula_leave_the_rest_not_avail
 def test_draws_too_large_to_average_are_refused_by_cell(cells, cell):
     with pytest.raises(Refusal, match=f"S!{cell} is .* on draw 1, which is too large"):
         psa(cells)
+
+
+@pytest.mark.parametrize("right", ["{1,2;3,4}", "{1,0;0,1}", "{1;2}"])
+def test_an_error_on_one_draw_spoils_the_whole_of_a_matrix_product(right):
+    cells = {"A1": "=RAND()", "B1": 1, "A2": "=IF(A1<0.5,1/0,1)", "B2": 1}
+    costs = psa(cells | {"Y1": f"=IF(ISERROR(INDEX(MMULT(A1:B2,{right}),1,1))=(A1<0.5),1,-1)*A1"}).costs
+    assert (costs > 0).all()

@@ -35,6 +35,7 @@ FORMS = [
     *("SUMIF(INDEX($A$1:$C$4,0,{0}),{1})", "SUM(CHOOSE({0},$A$3,$B$3))", "INDEX({{1,2;3,4}},{0},{1})"),
     *("SUMPRODUCT(OFFSET($B$1,0,0,{0})*OFFSET($C$1,0,0,{0}))", "SUMPRODUCT(IF({0},{r}*2,{1}))"),
     *("SUMPRODUCT(IFERROR($A$1:INDEX($A$1:$A$4,{0})+1,5))", "SUMPRODUCT(CHOOSE({0},{r},{1},{{1,2}})*1)"),
+    *("INDEX(MMULT($A$1:$B$2,$B$1:$C$2),2,1)", "INDEX(MMULT($B$1:$B$2,TRANSPOSE($A$2:$A$3)),1,1)"),
     *("SUM({r})", 'COUNTIF({r},">="&{0})'),
 ]
 

@@ -1,5 +1,6 @@
 """The command line, one file a command. A command imports what it needs when it runs, to keep start-up short."""
 
+import atexit
 import gc
 import io
 import os
@@ -43,6 +44,8 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     # Reading a workbook makes millions of small objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(100_000)
+    # And the last collections, as Python exits, would take a tenth of a second.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows has a code page that may lack the letters of a name.
         sys.stdout.reconfigure(errors="backslashreplace")

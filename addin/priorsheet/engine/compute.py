@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorsheet.engine.builtins.registry import Kernel
-from priorsheet.engine.values import NUM, Array, is_error
+from priorsheet.engine.values import NUM, Array, all_numbers, is_error
 
 _PASSES_ERRORS = ("number", "logical", "text", "numbers")
 
@@ -22,13 +22,12 @@ def compute(kernel: Kernel, arguments: Sequence[Array]) -> Array:
     with np.errstate(all="ignore"):
         result = np.asarray(kernel.function(*arguments), np.float64)
     if kernel.result in ("number", "logical"):
-        if not (finite := np.isfinite(result)).all():
+        if np.count_nonzero(finite := np.isfinite(result)) < result.size:
             result = np.where(finite | is_error(result), result, NUM)
     elif kernel.result == "table" and (infinite := np.isinf(result)).any():
         result = np.where(infinite, NUM, result)
-    for position in reversed(range(len(arguments))):
-        role, argument = kernel.role(position), arguments[position]
-        if role in _PASSES_ERRORS and np.isnan(argument).any():
+    for position, argument in reversed(list(enumerate(arguments))):
+        if not all_numbers(argument) and (role := kernel.role(position)) in _PASSES_ERRORS:
             argument = first_error(argument) if role == "numbers" else argument
             argument = argument[:, None, None] if kernel.result == "table" else argument
             result = np.where(is_error(argument), argument, result)

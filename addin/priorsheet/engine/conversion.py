@@ -10,6 +10,7 @@ import numpy as np
 from priorsheet.engine.values import (
     VALUE,
     Array,
+    all_numbers,
     for_distinct,
     is_blank,
     is_error,
@@ -44,7 +45,7 @@ _DATES = [
 
 
 def to_number(values: Array) -> Array:
-    if not np.isnan(values).any():
+    if all_numbers(values):
         return values
     result = np.where(is_blank(values) | is_logical(values), payload(values), values)
     if (texts := is_text(values)).any():

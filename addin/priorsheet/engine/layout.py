@@ -25,11 +25,13 @@ class Run:
 
     @property
     def sheet(self) -> int:
-        return int(split_key(self.anchors[0])[0])
+        return split_key(int(self.anchors[0]))[0]
 
 
 def members(formula: Formula, anchors: Integers) -> Integers:
     """The keys of the cells that each anchor's formula fills, with shape (anchors, height, width)."""
+    if formula.height == formula.width == 1:
+        return anchors[:, None, None]
     inside = cell_key(-1, np.arange(1, formula.height + 1)[:, None], np.arange(1, formula.width + 1))
     return anchors[:, None, None] + inside
 

@@ -42,6 +42,13 @@ class Model:
         self._layouts |= {sheet: other.layout(sheet) for sheet in sheets}
         self.results = other.results
 
+    def forget_saved_values(self, keys: Integers) -> None:
+        """Of these formulas, which must then be computed."""
+        sheets = split_key(keys)[0]
+        for sheet in np.unique(sheets).tolist():
+            layout = self.layout(sheet)
+            layout.saved[layout.keys.searchsorted(keys[sheets == sheet])] = BLANK
+
     def name(self, name: str, sheet: int | None) -> Name | None:
         """A sheet's own name hides the workbook's."""
         return self.book.names.get((name.lower(), sheet)) or self.book.names.get((name.lower(), None))

@@ -11,8 +11,18 @@ from priorsheet.engine.lanes import Lanes, Obstacle
 from priorsheet.engine.layout import Run, members
 from priorsheet.engine.model import BARE, LIVE, SAMPLED, STAGED
 from priorsheet.engine.operands import as_table, padded
-from priorsheet.engine.values import VARYING_ANY, Array, Integers, is_blank, is_varying, kind, with_origin
-from priorsheet.files.addresses import split_key
+from priorsheet.engine.values import (
+    VARYING_ANY,
+    Array,
+    Integers,
+    all_numbers,
+    any_varying,
+    is_blank,
+    is_varying,
+    kind,
+    with_origin,
+)
+from priorsheet.files.addresses import LAST_ROW
 
 if TYPE_CHECKING:
     from priorsheet.engine.compiler import Compiler
@@ -46,6 +56,8 @@ def _blank_as_zero(values: Value) -> Value:
 
 def shown(lanes: Lanes, values: Array) -> Array:
     """A formula never gives an empty cell."""
+    if all_numbers(values):
+        return values
     unsure = kind(values) == VARYING_ANY
     if unsure.any():
         unsure &= ~lanes.tape.made_by(values, {_blank_as_zero, *lanes.compiler.uniform_kernels})
@@ -63,6 +75,8 @@ def _result(lanes: Lanes, run: Run) -> Array:
 
 
 def _parts(lanes: Lanes, keys: Integers, values: Array) -> Integers:
+    if not any_varying(values):
+        return np.zeros(keys.shape, np.int64)
     read = (lanes.parts_read | BARE * lanes.random)[:, None, None] * is_varying(values)
     if not (read & (BARE | STAGED)).any():
         return np.zeros(keys.shape, np.int64)
@@ -78,9 +92,9 @@ def _parts(lanes: Lanes, keys: Integers, values: Array) -> Integers:
 def compile_lanes(
     compiler: "Compiler", run: Run, anchors: Integers, in_recurrence: bool = False, refused: str = ""
 ) -> Outcome:
-    _, rows, columns = split_key(anchors)
-    _, first_row, first_column = split_key(run.anchors[0])
-    lanes = Lanes(compiler, anchors, rows - first_row + columns - first_column, array=run.formula.kind != "plain")
+    # A run lies along one row or one column, and its time is the distance along it.
+    times = np.add(*np.divmod(anchors - run.anchors[0], LAST_ROW))
+    lanes = Lanes(compiler, anchors, times, array=run.formula.kind != "plain")
     lanes.size = run.formula.height, run.formula.width
     lanes.cell_is_array, lanes.fills_each = lanes.array, run.formula.kind == "array"
     try:

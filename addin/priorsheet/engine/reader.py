@@ -60,7 +60,7 @@ class Reader(Steps):
         keys = cell_key(sheet, rows, columns)
         places = grid.find(keys if wanted is None else np.where(wanted, keys, 0))
         values = grid.values[places]
-        if (waiting := grid.waiting[places]).any():
+        if np.count_nonzero(waiting := grid.waiting[places]):
             runs = [grid.run(number) for number in np.unique(grid.run_numbers[places[waiting]]).tolist()]
             if missing := [run for run in runs if run not in self.compiler.open]:
                 raise Missing(missing)
@@ -68,10 +68,9 @@ class Reader(Steps):
             mixed = [run.number for run in runs if run in self.compiler.mixed]
             kinds = np.where(np.isin(grid.run_numbers[places], mixed), VARYING_ANY, VARYING_NUMBER)
             values = np.where(waiting, pack(kinds, PENDING | keys), values)
-        flat = places.reshape(len(places), -1)
-        grid.was_read[flat] = True
-        self.changed |= grid.changed[flat].any(axis=1)
-        self.parts_read |= np.bitwise_or.reduce(grid.parts[flat], axis=1)
+        grid.was_read[places] = True
+        for noted, flags in (self.changed, grid.changed[places]), (self.parts_read, grid.parts[places]):
+            noted |= flags if flags.ndim == 1 else np.bitwise_or.reduce(flags.reshape(len(flags), -1), axis=1)
         return values
 
     def table(self, operand: Evaluated) -> Array:

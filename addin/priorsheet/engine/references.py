@@ -20,16 +20,19 @@ def cells_area(book: Workbook, node: Cells, sheet: int, rows: Integers, columns:
         if not relative:
             return np.array([number])
         # A run lies along one row or one column, so its two ends tell whether the lanes differ.
-        return (own[: 1 if own[0] == own[-1] else None] + (number - 1)) % (
-            LAST_COLUMN if position % 2 else LAST_ROW
-        ) + 1
+        first, last = own.item(0), LAST_COLUMN if position % 2 else LAST_ROW
+        if first == own.item(-1):
+            return np.array([(first + number - 1) % last + 1])
+        return (own + (number - 1)) % last + 1
 
     top, left = bottom, right = edge(0), edge(1)
     if node.edges[:2] != node.edges[2:]:
         bottom, right = edge(2), edge(3)
         top, bottom = np.minimum(top, bottom), np.maximum(top, bottom)
         left, right = np.minimum(left, right), np.maximum(left, right)
-    ends = [sheet] if node.sheet is None else [book.position(name) for name in node.sheet.split(":")]
+    if node.sheet is None:
+        return Area(sheet, top, left, bottom, right)
+    ends = [book.position(name) for name in node.sheet.split(":")]
     found = [end for end in ends if end is not None]
     if len(found) < len(ends):
         raise Fails(REF)

@@ -22,6 +22,7 @@ from priorsheet.engine.values import (
     Array,
     Integers,
     Mask,
+    any_varying,
     bits,
     is_error,
     is_varying,
@@ -42,7 +43,7 @@ _NEUTRAL: dict[Any, tuple[float, tuple[int, ...]]] = {
 
 def truth(flags: Array) -> Array:
     """0.0, 1.0 and errors as FALSE, TRUE and errors."""
-    return np.where(flags == 1, TRUE, np.where(flags == 0, FALSE, flags))
+    return np.where(np.isnan(flags), flags, np.where(flags, TRUE, FALSE))
 
 
 @kernel
@@ -76,6 +77,11 @@ TO_TEXT = kernel(_to_text)
 _ELEMENT = Kernel(lambda table, at: table.reshape(len(table), -1)[:, int(at[0])], ("table", "value"), "value")
 
 
+def _shape(arrays: Sequence[Array]) -> tuple[int, ...]:
+    """That which aligned arrays broadcast to."""
+    return tuple(map(max, zip(*(array.shape for array in arrays), strict=True))) or (1,)
+
+
 def as_kind(values: Array, where: Mask, new_kind: int) -> Array:
     return np.where(where, pack(new_kind, payload(values)), values) if where.any() else values
 
@@ -97,19 +103,23 @@ class Steps:
         return Steps(self.tape, np.repeat(self.cells, count), np.repeat(self.times, count))
 
     def number(self, values: Array) -> Array:
-        if not np.isnan(values).any() or numeric(values).all():
+        if not any_varying(values):
+            return conversion.to_number(values)
+        if numeric(values).all():
             return values
         values = as_kind(values, kind(values) == VARYING_LOGICAL, VARYING_NUMBER)
         return self.change(values, ~numeric(values), _to_number)
 
     def logical(self, values: Array) -> Array:
         """Constants come back as 0.0 and 1.0."""
+        if not any_varying(values):
+            return conversion.to_logical(values)
         flags = self.change(values, kind(values) != VARYING_LOGICAL, _to_logical)
         return np.where(is_varying(flags), flags, conversion.to_number(flags))
 
     def value(self, values: Array) -> Array:
         """A varying logical is carried as 0.0 or 1.0. This makes it tell itself from a number."""
-        return self.change(values, kind(values) == VARYING_LOGICAL, _truth)
+        return self.change(values, kind(values) == VARYING_LOGICAL, _truth) if any_varying(values) else values
 
     def prepare(self, role: str, values: Array) -> Array:
         if role == "number":
@@ -129,9 +139,10 @@ class Steps:
         if not step.elementwise:
             return self._apply_to_tables(step, arguments)
         arrays = aligned(*arguments)
-        varying = reduce(np.logical_or, map(is_varying, arrays), np.zeros(1, bool))
-        if not varying.any():
-            return np.broadcast_to(self._constant(step, arrays), varying.shape)
+        if not any(map(any_varying, arrays)):
+            result, shape = self._constant(step, arrays), _shape(arrays)
+            return result if result.shape == shape else np.broadcast_to(result, shape)
+        varying = reduce(np.logical_or, map(is_varying, arrays))
         operands = np.empty((*varying.shape, len(arrays)))
         for position, array in enumerate(arrays):
             operands[..., position] = array
@@ -192,11 +203,11 @@ class Steps:
         shape = np.broadcast_shapes((1,), *(a.shape for a, table in zip(arrays, whole, strict=True) if not table))
         shape = (lanes, *shape[1:])
         each = int(np.prod(shape[1:]))
-        constant = not any(is_varying(values).any() for values in arrays)
+        constant = not any(map(any_varying, arrays))
         probe = None if constant or step.result != "table" else self._probe(step, arrays, whole)
         for position, values in enumerate(arrays):
             if whole[position]:
-                if len(values) > 1:
+                if len(values) > 1 or step.rereads_table:
                     limit(lanes, each * values[0].size)
                 values = values if constant else self.gathered(values)
                 arrays[position] = np.repeat(values, each, axis=0) if len(values) > 1 and each > 1 else values

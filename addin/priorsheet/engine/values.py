@@ -9,6 +9,7 @@ A number is itself. Anything else is a NaN whose spare bits hold a kind and a pa
 A NaN from ordinary arithmetic has kind 0 and code 0, and so reads as #NUM!. Never compare these with ==; use `same`.
 """
 
+import math
 import struct
 import threading
 from collections.abc import Callable, Iterable
@@ -32,6 +33,9 @@ _NAN = 0x7FF8 << 48
 _PAYLOAD = (1 << 48) - 1
 _ORIGIN_BITS = 44
 _ORIGIN = (1 << _ORIGIN_BITS) - 1
+# As arrays, since NumPy takes longer to convert a Python integer than to apply it to one value.
+_KIND_SHIFT, _KIND, _NUMBER, _TAG = map(np.array, (48, 7, NUMBER, _NAN | 7 << 48))
+_TAGS = [np.array(_NAN | its_kind << 48) for its_kind in range(8)]
 _CODES = [ExcelError.NUM, *(error for error in ExcelError if error is not ExcelError.NUM)]
 
 _texts: list[str] = []
@@ -52,7 +56,7 @@ def payload(values: ArrayLike) -> Integers:
 
 
 def kind(values: ArrayLike) -> Integers:
-    return np.where(np.isnan(values), bits(values) >> 48 & 7, NUMBER)
+    return np.where(np.isnan(values), bits(values) >> _KIND_SHIFT & _KIND, _NUMBER)
 
 
 def same(left: ArrayLike, right: ArrayLike) -> Mask:
@@ -61,7 +65,7 @@ def same(left: ArrayLike, right: ArrayLike) -> Mask:
 
 
 def _is(values: ArrayLike, wanted: int) -> Mask:
-    return bits(values) >> 48 & 0x7FFF == 0x7FF8 | wanted
+    return bits(values) & _TAG == _TAGS[wanted]
 
 
 def is_number(values: ArrayLike) -> Mask:
@@ -85,7 +89,16 @@ def is_text(values: ArrayLike) -> Mask:
 
 
 def is_varying(values: ArrayLike) -> Mask:
-    return bits(values) >> 50 & 0x1FFF == 0x1FFF
+    return bits(values) & _TAGS[VARYING_NUMBER] == _TAGS[VARYING_NUMBER]
+
+
+def all_numbers(values: Array) -> bool:
+    """Most formulas deal in single numbers, for which this is the quick way out."""
+    return not (math.isnan(values.item()) if values.size == 1 else np.count_nonzero(np.isnan(values)))
+
+
+def any_varying(values: Array) -> bool:
+    return not all_numbers(values) and bool(np.count_nonzero(is_varying(values)))
 
 
 def _pack_one(kind: int, payload: int) -> float:
@@ -127,6 +140,8 @@ def agree(left: Array, right: Array, relative: float, absolute: float) -> Mask:
 
 def with_origin(values: Array, cells: Integers | int) -> Array:
     """Errors that don't yet know where they began take `cells` as their origin."""
+    if all_numbers(values):
+        return values
     fresh = is_error(values) & (bits(values) & _ORIGIN == 0)
     return np.where(fresh, (bits(values) | cells).view(np.float64), values) if fresh.any() else values
 

@@ -14,6 +14,7 @@ def column_number(letters: str) -> int:
     return column_number(letters[:-1]) * 26 + ord(letters[-1].upper()) - ord("A") + 1 if letters else 0
 
 
+@cache
 def column_letters(column: int) -> str:
     return column_letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
 

@@ -7,9 +7,9 @@ other valid way is first put into that spelling by the parser.
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any
 from xml.etree import ElementTree
 
@@ -101,7 +101,7 @@ class _Reader:
         if not cells:
             return
         letters, digits, tags, formula_tags, formulas, values, inline = zip(*cells, strict=True)
-        rows = np.fromiter(map(int, digits), np.int64, len(cells))
+        rows = np.fromstring(" ".join(digits), np.int64, sep=" ")
         columns = np.fromiter(map(column_number, letters), np.int64, len(cells))
         if rows.min() < 1 or rows.max() > LAST_ROW or columns.max() > LAST_COLUMN:
             raise ValueError("a cell lies outside the grid")
@@ -114,7 +114,9 @@ class _Reader:
             self.numbers[-1][i] = np.nan
             if (value := self._other(types[tags[i]], values[i], inline[i])) is not None:
                 self.others[int(keys[i])] = value
-        self.formula_numbers.append(np.array(self._formulas(letters, rows.tolist(), tags, formula_tags, formulas)))
+        chosen = (compress(part, formula_tags) for part in (letters, rows.tolist(), tags, formula_tags, formulas))
+        self.formula_numbers.append(np.full(len(cells), -1))
+        self.formula_numbers[-1][np.fromiter(map(bool, formula_tags), bool, len(cells))] = self._formulas(*chosen)
 
     def _parsed(self, tag: str) -> dict[str, str]:
         if tag not in self.attributes:
@@ -137,14 +139,11 @@ class _Reader:
             return since.total_seconds() / 86400
         return ERRORS_BY_TEXT.get(value, ExcelError.NUM if kind == "n" else ExcelError.UNKNOWN)
 
-    def _formulas(self, *cells: Sequence[Any]) -> list[int]:
+    def _formulas(self, *cells: Iterable[Any]) -> list[int]:
         """Most formulas are the one above, filled down. Seeing that takes one comparison and no parsing."""
         numbers, above = [], self.above
         unseen = (iter(()), "", -1)
         for letters, row, cell_tag, tag, text in zip(*cells, strict=True):
-            if not tag:
-                numbers.append(-1)
-                continue
             expected, tag_above, number = above.get(letters, unseen)
             if tag != tag_above or next(expected) != (row, text):
                 number = self._formula(letters, row, cell_tag, tag, text)

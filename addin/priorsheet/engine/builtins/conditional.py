@@ -28,6 +28,7 @@ from priorsheet.engine.reader import each
 from priorsheet.engine.steps import TO_TEXT, numeric
 from priorsheet.engine.values import BLANK, VALUE, Array, decode, is_varying
 
+_MOST_CRITERIA, _MOST_TESTS = 20_000, 100_000_000
 _MEETS = kernel(meets, reads_error_codes=True)
 Summary = Callable[[Lanes, Array], Array]
 
@@ -85,6 +86,8 @@ def _where(lanes: Lanes, summary: Summary | None, subject: Any, conditions: Sequ
     if criteria[0].ndim == 1:
         return for_one(*criteria)
     shape = np.broadcast_shapes(*(as_table(criterion).shape[1:] for criterion in criteria))
+    if (count := shape[0] * shape[1]) > _MOST_CRITERIA or count * values[0].size > _MOST_TESTS:
+        raise Unsupported(f"an array of {count:,} criteria for a range of {values[0].size:,} cells")
     criteria = [np.broadcast_to(criterion, (len(criterion), *shape)) for criterion in criteria]
     results = [for_one(*(criterion[:, row, column] for criterion in criteria)) for row, column in np.ndindex(shape)]
     return np.stack(np.broadcast_arrays(*results), axis=1).reshape(-1, *shape)

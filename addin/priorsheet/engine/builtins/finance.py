@@ -9,13 +9,13 @@ from priorsheet.engine.builtins.registry import Logical, Number, Numbers, Table,
 from priorsheet.engine.values import DIV0, NUM, VALUE, Array
 
 
-@builtin("NPV")
+@builtin("NPV", rereads_table=True)
 def npv(rate: Number, flows: Numbers) -> Number:
     periods = np.cumsum(~np.isnan(flows), axis=1)
     return given(total(flows / (1 + rate[:, None]) ** periods), rate != -1, otherwise=DIV0)
 
 
-@builtin("XNPV")
+@builtin("XNPV", rereads_table=True)
 def xnpv(rate: Number, flows: Table, dates: Table) -> Number:
     amounts, days = flat(flows), np.trunc(flat(dates))
     if amounts.shape[1] != days.shape[1]:
@@ -113,7 +113,7 @@ def rate_(
     return given(_solve(lambda rate: pv(rate, periods, payment, future, in_advance) - present, guess), periods > 0)
 
 
-@builtin("IRR")
+@builtin("IRR", rereads_table=True)
 def irr(flows: Table, guess: Number | float = 0.1) -> Number:
     amounts = flat(flows)
     result = _solve(lambda rate: npv(rate, amounts) * (1 + rate), guess)

@@ -178,7 +178,9 @@ def _verdict(total: Number, count: Number) -> Logical:
 
 def _combine(lanes: Lanes, operands: tuple[Any, ...], step: Any, neutral: float) -> Array:
     def direct(values: Array) -> Array:
-        flags = lanes.apply(_word_as_logical, lanes.value(values)) if not numeric(values).all() else values
+        if (numeric(values) | is_logical(values)).all():
+            return values
+        flags = lanes.apply(_word_as_logical, lanes.value(values))
         return np.where(is_blank(values), FALSE, flags)
 
     values = lanes.gather(operands, direct, lanes.value)[:, None]

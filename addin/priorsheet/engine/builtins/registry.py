@@ -88,6 +88,8 @@ class Kernel:
     """A number comes back as it is, so one that varies needs no step."""
     survives_errors: bool = False
     """An error given in place of a range need not be the result, as in COUNTA."""
+    rereads_table: bool = False
+    """Given an array in place of one value, it works through its whole table again for each element."""
     ufunc: np.ufunc | None = None
     """Gives the same numbers in one pass, and a floating-point exception or NaN in place of each error."""
 
@@ -97,9 +99,9 @@ class Kernel:
 
     def role(self, position: int) -> str:
         last = len(self.roles) - 1
-        if self.in_pairs and position >= last:
-            return self.roles[last - 2 + (position - last) % 2]
-        return self.roles[min(position, last)]
+        if position < last:
+            return self.roles[position]
+        return self.roles[last - 2 + (position - last) % 2 if self.in_pairs else last]
 
 
 KERNELS: dict[str, Kernel] = {}

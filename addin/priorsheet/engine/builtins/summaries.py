@@ -127,7 +127,7 @@ def large(data: Table, k: Number) -> Number:
     return _order_statistic(data, lambda n: given(int_(n + 1 - k), k >= 1))
 
 
-@builtin("TRIMMEAN")
+@builtin("TRIMMEAN", rereads_table=True)
 def trimmean(data: Table, share: Number) -> Number:
     ordered = np.sort(flat(data), axis=1)
     n, index = count(ordered)[:, None], np.arange(ordered.shape[1])

@@ -37,7 +37,7 @@ def concat(*tables: Table) -> Text:
     return each(lambda *cells: _limited("".join(map(as_text, cells))), *flat(*tables).T)
 
 
-@builtin("TEXTJOIN")
+@builtin("TEXTJOIN", rereads_table=True)
 def textjoin(delimiters: Table, skip_empty: Logical, *tables: Table) -> Text:
     def join(skip: float, *cells: Scalar) -> Scalar:
         contents = [as_text(cell) for cell in cells]

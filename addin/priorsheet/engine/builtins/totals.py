@@ -209,22 +209,18 @@ def matrix_product(lanes: Lanes, left: Table, right: Table) -> Array:
     lefts, rights = np.broadcast_to(left[:, :, None], shape), np.broadcast_to(right.swapaxes(1, 2)[:, None], shape)
     # Most moves of a transition matrix are impossible. Their products matter only in that they pass on an error.
     idle = (is_varying(lefts) & (rights == 0)) | (is_varying(rights) & (lefts == 0))
-    if sparse := idle.sum() > count * (left[0].size + right[0].size * (len(right) > 1) + 2 * height * width):
+    if sparse := idle.sum() > count * (left[0].size + right[0].size * (len(right) > 1)):
         lefts, rights = np.where(idle, 0.0, lefts), np.where(idle, 0.0, rights)
     terms = lanes.apply(MULTIPLY, lefts.reshape(count, -1, inner), rights.reshape(count, -1, inner))
-    if sparse:
-        errors = lanes.apply(
-            ADD, _zero_or_error(lanes, left), _zero_or_error(lanes, right.swapaxes(1, 2)).swapaxes(1, 2)
-        )
-        errors = np.broadcast_to(errors, (count, height, width)).reshape(count, -1, 1)
-        terms = np.concatenate([errors, terms], axis=2)
-    sums = lanes.repeated(height * width).total(ADD, terms.reshape(-1, terms.shape[2]), 0.0)
-    return sums.reshape(count, height, width)
+    sums = lanes.repeated(height * width).total(ADD, terms.reshape(-1, inner), 0.0).reshape(count, height, width)
+    if not sparse and height * width == 1:
+        return sums
+    # An error anywhere spoils the whole result. Unless products were left out, each has reached one of the sums.
+    spoilers = [_zero_or_error(lanes, table) for table in ((left, right) if sparse else (sums,))]
+    return lanes.apply(ADD, reduce(lambda one, other: lanes.apply(ADD, one, other), spoilers), sums)
 
 
 def _zero_or_error(lanes: Lanes, table: Array) -> Array:
-    """For each row: its first error, or else 0."""
-    count, height, width = table.shape
-    rows = np.where(is_varying(table), table, 0.0).reshape(-1, width)
-    largest = lanes.repeated(height).total(LARGER, rows, 0.0)
-    return lanes.apply(MULTIPLY, largest.reshape(count, height, 1), np.zeros(1))
+    """For each lane: the table's first error that varies by draw, or else 0."""
+    largest = lanes.total(LARGER, np.where(is_varying(table), table, 0.0).reshape(len(table), -1), 0.0)
+    return lanes.apply(MULTIPLY, largest, np.zeros(1))
