@@ -119,9 +119,9 @@ def _joint_ellipse_formula(
     if points:
         steps.keep(points)
     radius = steps.step("Radius", f"SQRT({_cutoff(steps, level, 2)})")
+    angles = steps.block("Angle", [[f"2*PI()*{place % (count - 1)}/{count - 1}"] for place in range(count)])
     rows = []
-    for place in range(count):
-        angle = f"2*PI()*{place % (count - 1)}/{count - 1}"
+    for angle in (angles.cell(place, 0) for place in range(count)):
         across, up = (f"{factor.cell(i, 0)}*COS({angle})" for i in range(2))
         rows.append([f"{centre[0]}+{radius}*{across}", f"{centre[1]}+{radius}*({up}+{factor.cell(1, 1)}*SIN({angle}))"])
     return Result("Outline", rows)

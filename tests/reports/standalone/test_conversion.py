@@ -15,6 +15,7 @@ from priorsheet.files.workbook import Workbook
 from priorsheet.functions import FUNCTIONS
 from priorsheet.reports.standalone import standalone_copy, workings
 from priorsheet.reports.standalone.calls import calls_ours, joined, split
+from priorsheet.reports.standalone.workings import unchanged
 from support.books import filled, make_book
 from support.sharing import copy_of, differences, formulas, in_office, listed, parts, results, saved_at
 
@@ -124,6 +125,21 @@ def test_a_change_to_a_frozen_values_input_is_announced(office, tmp_path):
     assert opened["standalone_status"] == ""
 
 
+def test_a_watch_tells_every_kind_of_value_from_every_other(office, tmp_path):
+    kinds = {"empty": None, "zero": 0, "one": 1, "false": False, "word": "a", "other word": "b", "error": "=1/0"}
+    # LibreOffice has no logical values apart from 0 and 1.
+    pairs = [(now, then) for now in kinds for then in kinds if {now, then} != {"zero", "false"}]
+    cells = {}
+    for row, (now, then) in enumerate(pairs, 1):
+        cells |= {f"A{row}": kinds[now], f"B{row}": "error" if then == "error" else kinds[then]}
+        cells[f"C{row}:C{row}"] = "=" + unchanged(f"A{row}", f"B{row}")
+    book, expected = make_book(cells), [now == then for now, then in pairs]
+    assert [results(book)["S", row, 3] for row in range(1, len(pairs) + 1)] == expected
+    opened = office.open(saved_at(book, tmp_path))
+    opened.recalculate()
+    assert [bool(value) for (value,) in opened.rows(f"S!C1:C{len(pairs)}")] == expected
+
+
 @pytest.mark.parametrize("changes", [{"A1": 10_001.0}, {"A1": -1.0}, {"A2": 2.0}])
 def test_a_uniform_that_is_not_stored_is_an_error(changes):
     copy = copy_of(make_book({"A1": 3, "A2": 1, "B1": '=PSA_RAND("x",A1,A2)'}))
@@ -186,11 +202,12 @@ def test_tables_spills_and_rules_are_converted():
     assert holders == ["xl/worksheets/sheet2.xml"] and copy.sheet_names[1] == "Conversions"
 
 
-def test_a_wrong_equivalent_is_caught_before_anything_is_written(monkeypatch):
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_wrong_equivalent_is_caught_before_anything_is_written(monkeypatch, saved):
     wrong = replace(FUNCTIONS["PSA_NORMAL"], equivalent=lambda steps, mean, se: f"{mean}*1.000001")
     monkeypatch.setitem(FUNCTIONS, "PSA_NORMAL", wrong)
     with pytest.raises(Refusal, match=r"S!A1 is 3, but in the copy it is 3\.000003"):
-        standalone_copy(make_book({"A1": "=PSA_NORMAL(3,1)"}))
+        standalone_copy(make_book({"A1": ("=PSA_NORMAL(3,1)", 3)}, saved=saved))
 
 
 ATOMS = st.sampled_from(["A1", '"a,)(""b"', "'x,(y'!$B:$B", "T[[#This Row],[a,b]]", "{1,2;3,4}", "1.5E+3", "#N/A", ""])

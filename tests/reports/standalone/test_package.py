@@ -1,6 +1,7 @@
 """An analyst's own file: what must survive, and what must go."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -157,6 +158,33 @@ def test_a_sheet_in_another_valid_spelling_is_edited(tmp_path):
     assert copy.sheet("S").values()[1, 2] == pytest.approx(6)
     assert copy.sheet_names == ["S", "Workings", "Conversions", "Workings 2"]
     assert [str(error) for error in OpenXmlValidator().validate(out).errors] == []
+
+
+@pytest.mark.parametrize("mark", ["", '<f ca="1"/>'])
+def test_a_frozen_array_leaves_only_values_and_other_rows_keep_their_bytes(tmp_path, mark):
+    contents = parts(book_bytes({"A1": 1}, saved=True))
+    first = '<c r="A1"><f t="array" ref="A1:A3">CORRELATED_DRAWS(0,1,3)</f><v>0.25</v></c>'
+    others = [f'<row r="{row}"><c r="A{row}">{mark}<v>{row}</v></c></row>' for row in (2, 3)]
+    untouched = "<row  r='9' ><c r='B9'><v>1.50</v></c></row>\n"
+    contents["xl/worksheets/sheet1.xml"] = (
+        f'<worksheet xmlns="{MAIN}"><sheetData><row r="1">{first}</row>{"".join(others)}{untouched}</sheetData>'
+        "</worksheet>"
+    )
+    share(written(tmp_path / "model.xlsx", contents), out := tmp_path / "copy.xlsx")
+    sheet = parts(out.read_bytes())["xl/worksheets/sheet1.xml"].decode()
+    assert "<f" not in sheet and untouched in sheet
+    assert Workbook.open(out).sheet("S").values() == {(1, 1): 0.25, (2, 1): 2, (3, 1): 3, (9, 2): 1.5}
+
+
+def test_rows_that_an_array_lacks_are_added_in_order(tmp_path):
+    contents = parts(book_bytes({"A1": 1}))
+    first = '<row r="1"><c r="A1"><f t="array" ref="A1:A3">CORRELATED_DRAWS(5,0,3)</f></c></row>'
+    contents["xl/worksheets/sheet1.xml"] = (
+        f'<worksheet xmlns="{MAIN}"><sheetData>{first}<row r="3"><c r="B3"><v>1</v></c></row></sheetData></worksheet>'
+    )
+    share(written(tmp_path / "model.xlsx", contents), out := tmp_path / "copy.xlsx")
+    assert re.findall(rb'<c r="(\w+)"', parts(out.read_bytes())["xl/worksheets/sheet1.xml"]) == b"A1 A2 A3 B3".split()
+    assert Workbook.open(out).sheet("S").values() == {(1, 1): 5, (2, 1): 5, (3, 1): 5, (3, 2): 1}
 
 
 @pytest.mark.parametrize(

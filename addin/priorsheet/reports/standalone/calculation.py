@@ -33,11 +33,13 @@ class Calculation:
         self.compiler.give(np.array(list(given), np.int64), np.array(list(given.values()), np.float64))
         for grid, places, _ in self.compiler.by_sheet(np.fromiter(forced, np.int64)):
             grid.forced[places] = True
+        self.fixed_operands: dict[tuple[str, int], Operand] = {}
+        """By their text and the sheet that they are seen from."""
         self.values = self.compiler.values(self.keys)
 
-    def saved(self) -> Array:
-        saved = np.empty(len(self.keys))
-        for grid, places, which in self.compiler.by_sheet(self.keys):
+    def saved(self, keys: Integers) -> Array:
+        saved = np.empty(len(keys))
+        for grid, places, which in self.compiler.by_sheet(keys):
             saved[which] = grid.saved[places]
         return saved
 
@@ -53,8 +55,8 @@ class Calculation:
         values = self.compiler.values(keys)
         return dict(zip(keys[~is_varying(values)].tolist(), values[~is_varying(values)].tolist(), strict=True))
 
-    def value(self, formula: str) -> Scalar:
-        return (self.operand(formula, cell_key(0, 1, 1), True).rows or [[None]])[0][0]
+    def values_of(self, formula: str) -> list[list[Scalar]] | None:
+        return self.operand(formula, cell_key(0, 1, 1), True).rows
 
     def operand(self, formula: str, key: int, array: bool) -> Operand:
         """Part of a formula, as a function in that cell would be handed it."""

@@ -14,8 +14,9 @@ from priorsheet.functions.cells import is_empty, read_number
 from priorsheet.functions.equivalents.terms import Grid, NoEquivalent, Term
 from priorsheet.reports.standalone.calculation import Operand
 from priorsheet.reports.standalone.calls import as_operand, called
+from priorsheet.reports.standalone.columns import filled_down
 from priorsheet.reports.standalone.sites import RANDOM, Site
-from priorsheet.reports.standalone.workings import TooManyUniforms, Workings, range_term
+from priorsheet.reports.standalone.workings import TALLEST_BLOCK, TooManyUniforms, Workings, range_term
 
 _CONSTANT = re.compile(r'-?[\d.]+(E[+-]?\d+)?%?|"([^"]|"")*"', re.IGNORECASE)
 # Past these lengths an argument, which an equivalent repeats, and a step are easier to read in cells of their own.
@@ -173,7 +174,10 @@ class Calling:
         self, label: str, formulas: Grid | Callable[[Term], Grid], height: int = 0, width: int = 0, array: bool = False
     ) -> Term:
         def portable(grid: Grid) -> Grid:
-            return [list(map(self._portable, row)) for row in grid]
+            if len(grid) <= TALLEST_BLOCK:
+                return [list(map(self._portable, row)) for row in grid]
+            columns = (filled_down(column, self._portable) for column in zip(*grid, strict=True))
+            return list(zip(*columns, strict=True))
 
         array |= self._needs_array
         if callable(formulas):

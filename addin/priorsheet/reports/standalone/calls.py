@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from priorsheet.files.formula_text import OPERAND
@@ -11,7 +12,7 @@ from priorsheet.functions import FUNCTIONS
 LONGEST_FORMULA, DEEPEST_NESTING = 8192, 64
 
 _PREFIX = re.compile(r"^(_xl(fn|ws|udf|l)\.)+", re.IGNORECASE)
-_MENTION = re.compile(rf"(?:{'|'.join(FUNCTIONS)})\(", re.IGNORECASE)
+_MENTION = re.compile(rf"(?:{'|'.join(FUNCTIONS)})\(")
 # A file must mark the functions that came after Excel 2007.
 _MARKED = re.compile(r"(BETA|BINOM|CHISQ|GAMMA|LOGNORM|NORM|PERCENTILE|POISSON|RANK|STDEV|T|VAR)\.[A-Z2.]+")
 
@@ -77,16 +78,18 @@ def lone(expression: Expression) -> str | Call | None:
     return pieces[0] if len(pieces) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def as_operand(formula: str) -> str:
     return formula.strip() if lone(split(formula)) else f"({formula.strip()})"
 
 
-def called(formula: str) -> set[str]:
-    return {_function_name(token) for token in OPERAND.finditer(formula) if token["function"]}
+@lru_cache(maxsize=4096)
+def called(formula: str) -> frozenset[str]:
+    return frozenset(_function_name(token) for token in OPERAND.finditer(formula) if token["function"])
 
 
 def calls_ours(formula: str) -> bool:
-    return bool(_MENTION.search(formula)) and not called(formula).isdisjoint(FUNCTIONS)
+    return bool(_MENTION.search(formula.upper())) and not called(formula).isdisjoint(FUNCTIONS)
 
 
 def links_called(formula: str) -> set[int]:

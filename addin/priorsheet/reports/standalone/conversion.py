@@ -141,11 +141,7 @@ class Converter:
             if isinstance(inner, Call) and inner.name in FUNCTIONS:
                 result = self._ours(inner)
             converted = str(result) if result else self._expression(expression, "table").strip()
-            operand = (
-                self.site.calculation.operand(original, self.site.key, self.site.is_array)
-                if original
-                else Operand([[None]])
-            )
+            operand = self.site.operand(original) if original else Operand([[None]])
             given.append(Given(argument, original, converted, operand, result if result and result.is_range else None))
 
         self.workings.owner = f"{self.site.label} uses {call.name}"

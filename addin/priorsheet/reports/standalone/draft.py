@@ -5,9 +5,10 @@ import numpy as np
 from priorsheet.analyses.cells import find_cell
 from priorsheet.analyses.setup import DEFAULT_DRAWS, Setup
 from priorsheet.engine.check import ABSOLUTE, RELATIVE
+from priorsheet.engine.layout import members
 from priorsheet.engine.model import Model
-from priorsheet.engine.values import agree, decode, is_varying
-from priorsheet.errors import ExcelError, Refusal
+from priorsheet.engine.values import Integers, agree, decode, encode_rows, is_error, is_varying, same
+from priorsheet.errors import ExcelError, Refusal, Scalar
 from priorsheet.files.addresses import a1, cell_key, split_key
 from priorsheet.files.sheet import Formula
 from priorsheet.files.workbook import Workbook
@@ -61,14 +62,22 @@ class Draft:
         self.package.begin(self.suffix)
         self._convert()
         self._add_pages()
+        self.package.close_sheets()
         remove_links(self.package, {number for each in self.conversions for number in each.links})
         self._save_values(self._checked())
         edit_macros(self.package, self.book.path, loop=bool(self.rerun), warning=self._warns)
-        return self.package.parts.to_bytes()
+        return self.package.to_bytes(compressed=True)
 
     @property
     def _warns(self) -> bool:
         return self.suffix == ".xlsm" and any(each.frozen and each.watches for each in self.conversions)
+
+    @property
+    def _live(self) -> Integers:
+        """The cells whose formulas were rewritten."""
+        formulas = self._ours | self.sampled
+        keys = (each.site.key for each in self.conversions if each.formula and each.site.kind not in ("name", "rule"))
+        return np.array(sorted(finding.filled_by({key: formulas[key] for key in keys})), np.int64)
 
     def _stands(self, key: int, formula: Formula) -> bool:
         """Saved draws are frozen as the author saw them. On another machine a sampler may give others."""
@@ -100,17 +109,23 @@ class Draft:
             sampling = Sampling(DRAW, self.plan.seed) if self.plan and key in self.sampled else None
             conversion = Converter(site, self.workings, self.seed, sampling).convert(formula.pattern.at(row, column))
             self.conversions.append(conversion)
-            editor = self.package.sheet(sheet)
             if conversion.formula:
-                editor.set_formula(row, column, conversion.formula, conversion.needs_array)
-            for down, across in np.ndindex(size):
-                # With no saved value, a formula can't pass the check without being computed.
-                value = conversion.values[down][across] if conversion.values else None
-                editor.set_value(row + down, column + across, value, of_formula=bool(conversion.formula))
+                self.package.sheet(sheet).set_formula(row, column, conversion.formula, conversion.needs_array)
+            else:
+                self._freeze(members(formula, np.array([key])).ravel(), conversion.values)
         for site, element in list(finding.outside_cells(self.package, self.original)):
             self.conversions.append(Converter(site, self.workings, self.seed).convert(element.text))
             element.set_text(self.conversions[-1].formula)
         finding.forget_column_formulas(self.package)
+
+    def _freeze(self, keys: Integers, rows: list[list[Scalar]]) -> None:
+        """Only the first cell of an array holds its formula, and the others mostly have their values already."""
+        sheet, values = split_key(int(keys[0]))[0], encode_rows(rows).ravel()
+        editor = self.package.sheet(sheet)
+        kept = same(values, self.original.saved(keys)) & ~is_error(values) & (not editor.marks_array_cells)
+        kept[0] = False
+        for key, value in zip(keys[~kept].tolist(), values[~kept].tolist(), strict=True):
+            editor.set_value(*split_key(key)[1:], decode(value), of_formula=False)
 
     def _add_pages(self) -> None:
         package, names = self.package, {}
@@ -161,8 +176,10 @@ class Draft:
             self.package.sheet(sheet).highlight(rules, self.package.styles["alarm"])
 
     def _checked(self) -> Calculation:
-        model = Model(Workbook(self.book.path, self.package.so_far()))
-        model.reuse(self.model, set(range(len(self.book.sheet_names))) - self.package.editors.keys())
+        model = Model(Workbook(self.book.path, self.package.to_bytes(compressed=False)))
+        model.reuse(self.model, set(range(len(self.book.sheet_names))) - self.package.edited)
+        # With no saved value, a formula can't pass the check without being computed.
+        model.forget_saved_values(self._live)
         given = self.original.unrepeatable()
         copy = Calculation(model, self.seed, model.formula_cells() if self._in_full else (), given)
         differences = differing_cells(self.original, copy, self._converted)
@@ -177,16 +194,14 @@ class Draft:
     def _save_values(self, copy: Calculation) -> None:
         """So that the copy reads rightly in Protected View, and in a program that doesn't recalculate on opening."""
         keys, values = self.original.keys, self.original.values
-        live = finding.filled_by(self._ours | self.sampled) & set(copy.keys.tolist())
-        stale = ~is_varying(values) & ~agree(values, self.original.saved(), RELATIVE, ABSOLUTE)
+        stale = ~is_varying(values) & ~agree(values, self.original.saved(keys), RELATIVE, ABSOLUTE)
         if not self.book.values_trusted:
-            stale &= np.isin(split_key(keys)[0], list(self.package.editors))
+            stale &= np.isin(split_key(keys)[0], list(self.package.edited))
         stale &= np.isin(keys, copy.keys)
-        written = (stale | np.isin(keys, list(live))) & ~is_varying(values)
-        for key, value in zip(keys[written].tolist(), values[written].tolist(), strict=True):
+        for key, value in zip(keys[stale].tolist(), values[stale].tolist(), strict=True):
             sheet, row, column = split_key(key)
             self.package.sheet(sheet).set_value(row, column, decode(value), of_formula=True)
-        incomplete = is_varying(values[np.isin(keys, list(live))]).any()
+        incomplete = is_varying(values[np.isin(keys, self._live)]).any()
         for position, page in enumerate(self.pages, len(self.book.sheet_names)):
             cells = list(page.computed())
             found = copy.compiler.values(
@@ -195,6 +210,5 @@ class Draft:
             incomplete |= is_varying(found).any()
             for (_, _, cell), value, unknown in zip(cells, found.tolist(), is_varying(found), strict=True):
                 cell.value = None if unknown else decode(value)
-        self.package.write_pages()
         if incomplete or stale.any():
             self.package.calculate_on_opening()

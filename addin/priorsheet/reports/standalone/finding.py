@@ -14,19 +14,18 @@ from priorsheet.reports.standalone.calculation import Calculation
 from priorsheet.reports.standalone.calls import called, calls_ours
 from priorsheet.reports.standalone.elements import local
 from priorsheet.reports.standalone.package import Package
+from priorsheet.reports.standalone.sheet_edits import without_rows
 from priorsheet.reports.standalone.sites import Site
-
-_AFTER_CELLS = re.compile(rb"</(?:\w+:)?sheetData>|<(?:\w+:)?sheetData ?/>")
 
 
 def cells_calling(model: Model, functions: set[str]) -> dict[int, Formula]:
     """By the key of the cell that holds each formula, in reading order."""
-    mention = re.compile("|".join(functions), re.IGNORECASE)
+    mention = re.compile("|".join(functions))
     found: dict[int, Formula] = {}
     for sheet in map(model.book.sheet, range(len(model.book.sheet_names))):
         numbers = []
         for number, formula in enumerate(sheet.formulas):
-            pieces = (piece for piece in formula.pattern.pieces if isinstance(piece, str))
+            pieces = (piece.upper() for piece in formula.pattern.pieces if isinstance(piece, str))
             if any(map(mention.search, pieces)) and called(formula.pattern.at(1, 1)) & functions:
                 numbers.append(number)
         chosen = np.isin(sheet.formula_numbers, numbers)
@@ -57,7 +56,8 @@ def outside_cells(package: Package, calculation: Calculation) -> Iterator[tuple[
                 element,
             )
     for position, part in enumerate(package.sheet_parts):
-        if not calls_ours(_AFTER_CELLS.split(package.parts.read(part))[-1].decode(errors="replace").replace('"', " ")):
+        head, _, tail = without_rows(package.parts.read(part))
+        if not calls_ours((head + tail).decode(errors="replace").replace('"', " ")):
             continue
         for element in package.sheet(position).root.descendants():
             if local(element) in ("conditionalFormatting", "dataValidation"):

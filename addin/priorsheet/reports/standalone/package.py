@@ -29,8 +29,10 @@ SUFFIXES = tuple(_BOOK_TYPES)
 
 
 class Package:
+    """Parts are held unpacked, and compressed once at the end."""
+
     def __init__(self, path: Path, content: bytes) -> None:
-        self.parts = OpcPackage.from_bytes(content)
+        self.parts = OpcPackage.from_bytes(_zipped(content, {}, zipfile.ZIP_STORED))
         links = [link for link in self.parts.relationships() if link.type == f"{RELATIONSHIPS}/officeDocument"]
         if not links:
             raise Refusal(f"{path.name} is in the Strict Open XML format. Save it as an ordinary Excel workbook.")
@@ -40,7 +42,9 @@ class Package:
         self.sheet_parts = [
             self.links.by_id(relationship(sheet)).target_part for sheet in self.book.require("sheets").elements()
         ]
-        self.editors: dict[int, SheetEditor] = {}
+        self._editors: dict[int, SheetEditor] = {}
+        self.edited: set[int] = set()
+        """The positions of sheets."""
         self._pages: dict[str, tuple[Page, str, str]] = {}
         self.styles: dict[str, int] = {}
 
@@ -48,9 +52,16 @@ class Package:
         return [link.target_part for link in self.links if link.type.endswith(f"/{kind}") and not link.is_external]
 
     def sheet(self, position: int) -> SheetEditor:
-        if position not in self.editors:
-            self.editors[position] = SheetEditor(self.parts.xml(self.sheet_parts[position]).root)
-        return self.editors[position]
+        """Its changes reach `parts` when `close_sheets` is called."""
+        if position not in self._editors:
+            self._editors[position] = SheetEditor(self.parts.read(self.sheet_parts[position]))
+            self.edited.add(position)
+        return self._editors[position]
+
+    def close_sheets(self) -> None:
+        while self._editors:
+            position, editor = self._editors.popitem()
+            self.parts.write(self.sheet_parts[position], editor.to_bytes())
 
     def names(self) -> Iterator[Element]:
         return self.book.descendants("definedName")
@@ -98,20 +109,10 @@ class Package:
         sheets.append(parsed(f"<sheet name={quoteattr(page.name)} {attributes}/>", self.book))
         self._pages[part] = page, code_name, self._graft(part, OpcPackage.from_bytes(drawn)) if drawn else ""
 
-    def so_far(self) -> bytes:
-        """For the engine to read. Compressing the pages can wait until they have their values."""
-        with zipfile.ZipFile(stream := io.BytesIO(), "w") as file:
-            for name in (saved := OpcPackage.from_bytes(self.parts.to_bytes())).part_names():
-                file.writestr(name, self._page_xml(name) if name in self._pages else saved.read(name))
-        return stream.getvalue()
-
-    def write_pages(self) -> None:
-        for part in self._pages:
-            self.parts.write(part, self._page_xml(part))
-
-    def _page_xml(self, part: str) -> bytes:
-        page, code_name, drawings = self._pages[part]
-        return page.xml(self.styles, code_name, drawings)
+    def to_bytes(self, *, compressed: bool) -> bytes:
+        self.close_sheets()
+        pages = {part: page.xml(self.styles, *rest) for part, (page, *rest) in self._pages.items()}
+        return _zipped(self.parts.to_bytes(), pages, zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED)
 
     def _graft(self, sheet: str, source: OpcPackage) -> str:
         elements = ""
@@ -142,6 +143,15 @@ class Package:
         name = next(name for name in map(pattern.format, range(1, len(taken) + 2)) if name.lower() not in taken)
         self.parts.write(name, content, content_type=content_type)
         return name
+
+
+def _zipped(content: bytes, replaced: dict[str, bytes], method: int) -> bytes:
+    """The fastest level takes a third of the time of the usual one, for a file that is a sixth larger."""
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream := io.BytesIO(), "w") as new:
+        for entry in old.infolist():
+            part = replaced.get(entry.filename) or old.read(entry)
+            new.writestr(zipfile.ZipInfo(entry.filename), part, method, compresslevel=1)
+    return stream.getvalue()
 
 
 def relationship(element: Element) -> str:

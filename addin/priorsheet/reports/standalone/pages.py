@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from xml.sax.saxutils import escape
 
 from priorsheet.errors import ExcelError, Refusal, Scalar
-from priorsheet.files.addresses import a1, absolute, column_letters
+from priorsheet.files.addresses import a1, absolute
+from priorsheet.files.formula_text import Pattern
+from priorsheet.files.number_rows import Columns, sheet_cells
 from priorsheet.reports.standalone.calls import fits_a_cell, for_file
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_letters = cache(column_letters)
 
 
 def stored(value: Scalar) -> tuple[str, str]:
@@ -51,7 +51,8 @@ class Page:
     widths: Sequence[float]
     frozen_rows: int = 0
     prints_on_one_page: bool = False
-    rows: dict[int, dict[int, Cell | float]] = field(default_factory=dict)
+    rows: dict[int, dict[int, Cell | str]] = field(default_factory=dict)
+    """A text is the finished XML of some cells that hold numbers."""
     heights: dict[int, float] = field(default_factory=dict)
     merged: list[str] = field(default_factory=list)
 
@@ -77,11 +78,21 @@ class Page:
         self.rows[row][column] = Cell(None, for_file(text), style, array, computed=True)
         return self.at(row, column, height, width)
 
-    def table(self, row: int, column: int, values: Sequence[Sequence[Scalar]]) -> str:
+    def fill_down(self, row: int, column: int, text: str, height: int) -> None:
+        self.formula(row, column, text)
+        texts = Pattern.of(for_file(text), row, column).filled_down(row, column)
+        for down, each in zip(range(row, row + height), texts, strict=False):
+            self.rows.setdefault(down, {})[column] = Cell(None, each, computed=True)
+
+    def table(self, row: int, column: int, values: Sequence[Sequence[Scalar]]) -> None:
         for down, line in enumerate(values, row):
-            cells = self.rows.setdefault(down, {})
-            cells.update({i: each if type(each) is float else Cell(each) for i, each in enumerate(line, column)})
-        return self.at(row, column, len(values), len(values[0]))
+            self.rows.setdefault(down, {}).update(
+                (i, _cell(down, i, Cell(each), {})) for i, each in enumerate(line, column)
+            )
+
+    def numbers(self, row: int, column: int, columns: Columns) -> None:
+        for down, xml in enumerate(sheet_cells(columns, row, column), row):
+            self.rows.setdefault(down, {})[column] = xml.decode()
 
     def headings(self, row: int, column: int, *texts: str) -> None:
         for place, text in enumerate(texts, column):
@@ -124,9 +135,7 @@ class Page:
 
     def _row(self, row: int, styles: dict[str, int]) -> str:
         cells = "".join(
-            _cell(row, column, cell, styles)
-            if isinstance(cell, Cell)
-            else f'<c r="{_letters(column)}{row}"><v>{cell!r}</v></c>'
+            cell if isinstance(cell, str) else _cell(row, column, cell, styles)
             for column, cell in sorted(self.rows[row].items())
         )
         height = f' ht="{self.heights[row]}" customHeight="1"' if row in self.heights else ""

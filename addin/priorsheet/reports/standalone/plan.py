@@ -29,6 +29,16 @@ class Held:
     formulas: list[str]
 
 
+@dataclass(frozen=True)
+class Inputs:
+    """Rows of the list that shows whether the draws are out of date."""
+
+    labels: list[str]
+    formulas: list[str]
+    together: str
+    """An array formula that gives all their values."""
+
+
 class Plan:
     def __init__(self, model: Model, setup: Setup) -> None:
         self.model, self.setup = model, setup
@@ -95,22 +105,27 @@ class Plan:
             self.area(body[:, [i]]) if filled else "" for i, filled in enumerate(is_number(compiler.values(body[0])))
         ]
 
-    def inputs(self) -> list[tuple[str, str]]:
-        """A label and a formula for each input of the outputs. A long column is watched by a weighted sum."""
+    def inputs(self, place: str) -> list[Inputs]:
+        """Those of the outputs. `place` is a formula that counts the list's rows. A long column is a weighted sum."""
         if self.model.name(INPUTS_NOW, None):
             count = len(find_range(self.model, INPUTS_NOW, "The record of inputs"))
-            return [(f"{INPUTS_NOW}, row {i}", _watched(f"INDEX({INPUTS_NOW},{i})")) for i in range(1, count + 1)]
+            labels = [f"{INPUTS_NOW}, row {i}" for i in range(1, count + 1)]
+            return [Inputs(labels, [_watched(f"INDEX({INPUTS_NOW},{place})")] * count, _watched(INPUTS_NOW))]
         grids = self.simulation.compiler.grids.values()
         keys = np.concatenate([grid.keys[:-1][(grid.was_read & ~grid.is_formula)[:-1]] for grid in grids])
         keys = np.setdiff1d(keys, [*self.draw_cells, *(key for held in self.held() for key in held.keys.flat)])
-        inputs = []
-        for run in np.split(keys, np.flatnonzero(np.diff(keys) > 1) + 1):
+        inputs, count = [], 0
+        for run in np.split(keys, np.flatnonzero(np.diff(keys) > 1) + 1) if len(keys) else ():
+            area = self.area(run[:, None])
             if len(run) > _LONGEST_LIST:
-                area = self.area(run[:, None])
-                inputs.append((area, f"SUMPRODUCT({area},ROW({area})-MIN(ROW({area}))+1)"))
+                total = f"SUMPRODUCT({area},ROW({area})-MIN(ROW({area}))+1)"
+                inputs.append(Inputs([area], [total], total))
             else:
-                inputs += [(self.model.address(key), _watched(self.area(key))) for key in run.tolist()]
-        return inputs[:_MOST_WATCHED] or [("None", "0")]
+                cells = list(map(self.model.address, run.tolist()))
+                inputs.append(Inputs(cells, list(map(_watched, cells)), _watched(area)))
+            if (count := count + len(inputs[-1].labels)) >= _MOST_WATCHED:
+                break
+        return inputs or [Inputs(["None"], ["0"], "0")]
 
 
 def _watched(cell: str) -> str:

@@ -1,5 +1,9 @@
 """The sheets that the copy's loop fills, and the formulas that turn its draws into a decision."""
 
+from itertools import count
+
+import numpy as np
+
 from priorsheet.analyses import setup_format
 from priorsheet.analyses.setup import DEFAULT_THRESHOLDS, STORED_SEED_NAME
 from priorsheet.functions.equivalents.outcomes import (
@@ -77,7 +81,7 @@ class Rerun:
         self.names["rerun_numbers"] = page.at(_FIRST_DRAW_ROW, 1, plan.draws)
         self.names["rerun_draws"] = page.at(_FIRST_DRAW_ROW, 1, plan.draws, 1 + 2 * self.size)
         if plan.results is not None:
-            page.table(_FIRST_DRAW_ROW, 1, [[float(i), *row] for i, row in enumerate(plan.results.T.tolist(), 1)])
+            page.numbers(_FIRST_DRAW_ROW, 1, [np.arange(1, plan.draws + 1), plan.results.T])
 
     def _controls(self, seeds: set[tuple[str, int]]) -> None:
         plan, page, names = self.plan, self.results, self.names
@@ -205,27 +209,32 @@ class Rerun:
                     self.steps.put(row, 2, each.values[place])
 
     def _inputs(self) -> None:
-        inputs = self.plan.inputs()
-        table = self._section("Inputs", ["Input", "Now", "At the last run"], len(inputs))
+        groups = self.plan.inputs(f"ROW()-ROW($A${self._row + 2})")
+        table = self._section("Inputs", ["Input", "Now", "At the last run"], sum(len(each.labels) for each in groups))
         now, then = table.column(1), table.column(2)
         self.names |= {"rerun_inputs_now": str(now), "rerun_inputs_then": str(then)}
-        for row, (label, formula) in enumerate(inputs, self._top):
-            self.steps.put(row, 1, label, "label")
-            self.steps.formula(row, 2, formula)
-            self.steps.put(row, 3, self.calculation.value(formula))
+        rows = count(self._top)
+        for group in groups:
+            values = self.calculation.values_of(group.together) or [[None]] * len(group.labels)
+            for label, formula, (value, *_), row in zip(group.labels, group.formulas, values, rows, strict=False):
+                self.steps.put(row, 1, label, "label")
+                self.steps.formula(row, 2, formula)
+                self.steps.put(row, 3, value)
         stale = quoted("OUT OF DATE: the inputs have changed since these draws were run. Press Run PSA. ")
         self.results.paragraph(3, "", _WIDTH)
         self.results.formula(3, 1, f'IF({unchanged(now, then)},"",{stale})&{STATUS}', "warning", (1, 1))
 
     def _curves(self) -> Term:
+        reach = self._section("Reach of the curves", ["Twice the highest threshold"], 1)
+        self.steps.formula(self._top, 1, f"2*MAX({','.join(self._thresholds)})")
         headings = [self.units.threshold_heading, "With its sign", *[""] * self.size]
         table = self._section("Acceptability curves", headings, _CURVE_POINTS)
         for j, name in enumerate(self._strategies):
             self.steps.formula(self._top - 1, 3 + j, name, "heading")
-        for point in range(_CURVE_POINTS):
-            row = self._top + point
-            at = self.steps.formula(row, 1, f"2*MAX({','.join(self._thresholds)})*{point}/{_CURVE_POINTS - 1}")
-            self.steps.formula(row, 2, f"{at}*{_SIGN}")
+        share = f"(ROW()-ROW($A${self._top - 1})-1)/{_CURVE_POINTS - 1}"
+        for row in range(self._top, self._top + _CURVE_POINTS):
+            self.steps.formula(row, 1, f"{reach}*{share}")
+            self.steps.formula(row, 2, f"$A{row}*{_SIGN}")
             for j in range(self.size):
                 self.steps.formula(row, 3 + j, self._chance(j, f"$B{row}", "0"), "share")
         return range_term(self.steps.name, self._top - 1, 1, table.height + 1, table.width)
@@ -234,17 +243,14 @@ class Rerun:
         """Against the first strategy, if there is another. Spare points repeat the last draw."""
         shown, points = range(self.size > 1, self.size), min(PLANE_POINTS, self.plan.draws)
         table = self._section("Cost-effectiveness plane", ["Draw", *["", "Cost"] * len(shown)], points)
-        against = [f"-INDEX(rerun_{part}_1,$A<row>)" * (self.size > 1) for part in ("effect", "cost")]
+        draw = f"$A{self._top}"
+        against = [f"-INDEX(rerun_{part}_1,{draw})" * (self.size > 1) for part in ("effect", "cost")]
         for column, j in enumerate(shown, 1):
             label = self._strategies[j] + f'&" against "&{self._strategies[0]}' * (self.size > 1)
             self.steps.formula(self._top - 1, 2 * column, label, "heading")
-            gain = f"{_SIGN + '*' if self.size > 1 else ''}(INDEX(rerun_effect_{j + 1},$A<row>){against[0]})"
-            for row in range(self._top, self._top + points):
-                self.steps.formula(row, 2 * column, gain.replace("<row>", str(row)))
-                self.steps.formula(
-                    row, 2 * column + 1, f"INDEX(rerun_cost_{j + 1},$A<row>){against[1]}".replace("<row>", str(row))
-                )
-        for row in range(self._top, self._top + points):
-            self.steps.formula(row, 1, f"MAX(1,MIN(ROW()-ROW($A${self._top - 1}),{_DONE}))")
+            gain = f"{_SIGN + '*' if self.size > 1 else ''}(INDEX(rerun_effect_{j + 1},{draw}){against[0]})"
+            self.steps.fill_down(self._top, 2 * column, gain, points)
+            self.steps.fill_down(self._top, 2 * column + 1, f"INDEX(rerun_cost_{j + 1},{draw}){against[1]}", points)
+        self.steps.fill_down(self._top, 1, f"MAX(1,MIN(ROW()-ROW($A${self._top - 1}),{_DONE}))", points)
         self.steps.heights[self._top - 1] = 46
         return range_term(self.steps.name, self._top - 1, 1, table.height + 1, table.width)

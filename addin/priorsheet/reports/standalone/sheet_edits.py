@@ -1,6 +1,8 @@
 """Changing some cells of a user's worksheet, and nothing else in it."""
 
-from pyofficeeditor import Element
+import re
+
+from pyofficeeditor import Element, XmlDocument
 
 from priorsheet.errors import Scalar
 from priorsheet.files.addresses import a1, bounds
@@ -13,17 +15,45 @@ _ORDER = (
     *("drawing", "legacyDrawing", "legacyDrawingHF", "drawingHF", "picture", "oleObjects", "controls"),
     *("AlternateContent", "webPublishItems", "tableParts", "extLst"),
 )
+_ROWS_START = re.compile(rb"<(\w+:|)sheetData\s*>")
+_ROW_NUMBER = re.compile(rb"""[^>]*?\sr\s*=\s*["'](\d+)""")
+_EMPTY_FORMULA = re.compile(rb"[<:]f(?![^>]*\st=)(?:\s[^>]*)?(?:/>|></)")
+
+
+def without_rows(xml: bytes) -> tuple[bytes, bytes, bytes]:
+    """A sheet's XML before its rows, the rows, and what follows them."""
+    if not (start := _ROWS_START.search(xml)):
+        return xml, b"", b""
+    end = xml.rfind(b"</%bsheetData" % start[1])
+    return xml[: start.end()], xml[start.end() : end], xml[end:]
 
 
 class SheetEditor:
-    def __init__(self, root: Element) -> None:
-        self.root, self._data = root, root.require("sheetData")
-        self._rows: dict[int, Element] = {}
-        self._cells: dict[int, dict[int, Element]] = {}
+    """A row is parsed only if it is edited. `root` is the sheet without its rows."""
+
+    def __init__(self, xml: bytes) -> None:
+        head, rows, tail = without_rows(xml)
+        self._document = XmlDocument.parse(head + tail)
+        self.root = self._document.root
+        self._row_start = b"<%brow" % self.root.name.removesuffix("worksheet").encode()
+        self.marks_array_cells = bool(_EMPTY_FORMULA.search(rows))
+        """Excel gives an empty formula to the other cells of a volatile array."""
+        self._before, *pieces = rows.split(self._row_start)
+        self._texts: list[tuple[int, bytes]] = []
         number = 0
-        for row in self._data.children_named("row"):
-            number = int(row.get("r") or number + 1)
-            self._rows[number] = row
+        for piece in pieces:
+            number = int(written[1]) if (written := _ROW_NUMBER.match(piece)) else number + 1
+            self._texts.append((number, self._row_start + piece))
+        self._by_number = dict(self._texts)
+        self._rows: dict[int, XmlDocument] = {}
+        self._cells: dict[int, dict[int, Element]] = {}
+
+    def to_bytes(self) -> bytes:
+        head, _, tail = without_rows(self._document.to_bytes())
+        texts = self._texts + [(number, b"") for number in self._rows.keys() - self._by_number.keys()]
+        texts.sort(key=lambda row: row[0])
+        rows = (self._rows[number].to_bytes() if number in self._rows else text for number, text in texts)
+        return b"".join([head, self._before, *rows, tail])
 
     def set_formula(self, row: int, column: int, formula: str, as_array: bool = False) -> None:
         """An array formula stays one. A shared one becomes the cell's own."""
@@ -69,22 +99,17 @@ class SheetEditor:
 
     def _cell(self, row: int, column: int) -> Element:
         if row not in self._rows:
-            _place(self._data, self._rows, row, f'<row r="{row}"/>')
-        if row not in self._cells:
+            self._rows[row] = XmlDocument.parse(self._by_number.get(row, self._row_start + b' r="%d"/>' % row))
             self._cells[row], number = {}, 0
-            for cell in self._rows[row].children_named("c"):
+            for cell in self._rows[row].root.children_named("c"):
                 number = bounds(written)[1] if (written := cell.get("r")) else number + 1
                 self._cells[row][number] = cell
-        if column not in self._cells[row]:
-            self._rows[row].unset("spans")
-            _place(self._rows[row], self._cells[row], column, f'<c r="{a1(row, column)}"/>')
-        return self._cells[row][column]
-
-
-def _place(parent: Element, siblings: dict[int, Element], number: int, xml: str) -> None:
-    element = parsed(xml, parent)
-    if later := min((each for each in siblings if each > number), default=0):
-        parent.insert_before(siblings[later], element)
-    else:
-        parent.append(element)
-    siblings[number] = element
+        parent, cells = self._rows[row].root, self._cells[row]
+        if column not in cells:
+            parent.unset("spans")
+            cells[column] = parsed(f'<c r="{a1(row, column)}"/>', parent)
+            if later := min((each for each in cells if each > column), default=0):
+                parent.insert_before(cells[later], cells[column])
+            else:
+                parent.append(cells[column])
+        return cells[column]

@@ -9,7 +9,7 @@ from priorsheet.files.addresses import absolute, sheet_prefix, split_key
 from priorsheet.files.formula_text import OPERAND, Pattern
 from priorsheet.files.workbook import Name
 from priorsheet.functions.equivalents.terms import quoted
-from priorsheet.reports.standalone.calculation import Calculation
+from priorsheet.reports.standalone.calculation import Calculation, Operand
 from priorsheet.reports.standalone.calls import Call, as_operand, called, split
 
 RANDOM = {"RAND", "RANDBETWEEN", "RANDARRAY"}
@@ -32,6 +32,15 @@ class Site:
     @property
     def is_array(self) -> bool:
         return self.kind != "plain"
+
+    def operand(self, formula: str) -> Operand:
+        """A name or a fixed range is read once for all the cells of a sheet."""
+        if not (self.is_static(formula) and self.is_fixed(formula)):
+            return self.calculation.operand(formula, self.key, self.is_array)
+        key, known = (formula, split_key(self.key)[0]), self.calculation.fixed_operands
+        if key not in known:
+            known[key] = self.calculation.operand(formula, self.key, self.is_array)
+        return known[key]
 
     def is_fixed(self, formula: str) -> bool:
         """Whether it would mean the same if the cell were copied or sorted to another place."""
@@ -115,6 +124,7 @@ def _anchored(area: str) -> str:
     return re.sub(r"\$?([A-Za-z]+|\d+)", r"$\1", area)
 
 
+@lru_cache(maxsize=4096)
 def _moves(formula: str) -> bool:
     in_own_row = any(_OWN_ROW.search(token["table"] or "") for token in OPERAND.finditer(formula))
     return in_own_row or len(Pattern.of(formula, 1, 1).pieces) > 1 or bool(_OWN_PLACE.search(formula))

@@ -1,6 +1,5 @@
 """Where the converted formulas keep their steps, their stored numbers and their watch on frozen inputs."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -9,13 +8,12 @@ import numpy as np
 from priorsheet.bayes.uniforms import stream_name, uniforms
 from priorsheet.errors import ExcelError, Refusal, Scalar
 from priorsheet.files.addresses import LAST_COLUMN, absolute
-from priorsheet.files.formula_text import OPERAND
 from priorsheet.functions.equivalents.terms import Grid, Term
 from priorsheet.reports.standalone.pages import Page, unused_name
 
 MOST_UNIFORMS = 3_000_000
 _FIRST_ROW = 5
-_TALLEST_BLOCK = 50
+TALLEST_BLOCK = 50
 
 
 def range_term(sheet: str, row: int, column: int, height: int, width: int) -> Term:
@@ -28,20 +26,10 @@ def range_term(sheet: str, row: int, column: int, height: int, width: int) -> Te
 def unchanged(now: object, then: object) -> str:
     """For an array formula. Programs differ in the last digits of a calculated number, so those are ignored."""
     close = f"ABS({now}-{then})<=0.000000000001*ABS({then})"
-    return f'IFERROR(AND(IF(ISNUMBER({now})*ISNUMBER({then}),{close},IFERROR({now}&"","error")={then}&"")),FALSE)'
-
-
-def _filled_down(formulas: Sequence[str]) -> list[str]:
-    """Rows that vary lose their $, so that the column is one formula to a reader and to the engine."""
-    shared = {token["area"] for token in OPERAND.finditer(formulas[0])}
-    shared &= {token["area"] for token in OPERAND.finditer(formulas[-1])}
-
-    def relative(token: re.Match[str]) -> str:
-        if not token["area"] or token["area"] in shared:
-            return token[0]
-        return token[0].removesuffix(token["area"]) + re.sub(r"\$(?=\d)", "", token["area"])
-
-    return [OPERAND.sub(relative, formula) for formula in formulas]
+    # An empty cell would equal both 0 and FALSE.
+    kinds = "".join(f"*({test}({now})={test}({then}))" for test in ("ISNUMBER", "ISLOGICAL"))
+    equal = f'IFERROR({now}={then},{then}="error"){kinds}'
+    return f"IFERROR(AND(IF(ISNUMBER({now})*ISNUMBER({then}),{close},{equal})),FALSE)"
 
 
 class Workings:
@@ -68,7 +56,7 @@ class Workings:
 
         def write(page: Page, row: int, column: int) -> None:
             for across, texts in enumerate(zip(*placed(page, row, column), strict=True), column):
-                for down, formula in enumerate(_filled_down(texts) if height > _TALLEST_BLOCK else texts, row):
+                for down, formula in enumerate(texts, row):
                     page.formula(down, across, formula, array=(1, 1) if array else None)
 
         return self._once((array, *map(tuple, placed(self.steps, 1, 1))), label, height, width, write)
@@ -91,7 +79,7 @@ class Workings:
 
         def write(page: Page, row: int, column: int) -> None:
             draws = np.arange(1, self.draws + 1)
-            page.table(row, column, np.hstack([uniforms(seed, name, draws, count) for name in names]).tolist())
+            page.numbers(row, column, [uniforms(seed, name, draws, count) for name in names])
             self._uniforms += width * self.draws
 
         uniforms(seed, names[0], [1], count)
@@ -120,7 +108,7 @@ class Workings:
     ) -> Term:
         if key in self._made:
             return self._made[key]
-        if tall or height > _TALLEST_BLOCK:
+        if tall or height > TALLEST_BLOCK:
             page, row, column = self.stored, _FIRST_ROW, self._column
             page.put(row - 2, column, self.owner.partition(" uses ")[0], "label")
             page.headings(row - 1, column, *(label + f" [{i + 1}]" * (width > 1) for i in range(width)))
