@@ -97,3 +97,14 @@ def test_the_draw_cell_is_found_by_the_names_that_the_engine_knows(monkeypatch, 
     locate = Copy.locate
     monkeypatch.setattr(Copy, "locate", lambda copy, sheet, at: locate(copy, sheet, "S!A1" if at == name else at))
     assert loop({"A1": 0.0, "Y1": "=10*A1"}, draw_cell=None).costs[:, 0].tolist() == [10, 20, 30, 40, 50, 60]
+
+
+def test_a_standalone_copy_with_no_button_is_refused_since_its_stored_uniforms_would_go_unused(monkeypatch):
+    locate, present = Copy.locate, {("S", "standalone_status")}
+    monkeypatch.setattr(Copy, "locate", lambda copy, *at: locate(copy, "S", "S!A1" if at in present else at[1]))
+    cells = {"E1": 1.0, "E2": 2.0, "Y1": "=C1"}
+    settings = {"draw_cell": None, "draws": 2, "feeds": {"S!C1": "S!E1:E2"}}
+    assert loop(cells, **settings).costs[:, 0].tolist() == [1, 2], "a copy that stores no uniforms needs no draw cell"
+    present.add(("Stored values", "A1"))
+    with pytest.raises(Refusal, match="standalone copy with no Run PSA button"):
+        loop(cells, **settings)

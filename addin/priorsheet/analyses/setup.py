@@ -1,9 +1,10 @@
 """What a PSA is to do. A cell is written as in Excel ('My sheet'!B2) or by its defined name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from priorsheet.errors import Scalar
+from priorsheet.errors import Refusal, Scalar
 
 DEFAULT_DRAWS = 10_000
 STORED_SEED_NAME = "rerun_seed"
@@ -11,6 +12,19 @@ STORED_SEED_NAME = "rerun_seed"
 DRAW_CELL_NAMES = "psa_draw", "rerun_draw"
 """Where the draw cell is sought if the set-up gives none. The second is a standalone copy's."""
 DEFAULT_THRESHOLDS = (25_000.0, 35_000.0)
+
+
+def named_draw_cell(has_name: Callable[[str], object], has_sheet: Callable[[str], object]) -> str | None:
+    """A standalone copy has no PSA_RAND to find it by, and without it the copy's stored uniforms would go unused."""
+    for name in DRAW_CELL_NAMES:
+        if has_name(name):
+            return name
+    if has_name("standalone_status") and has_sheet("Stored values"):
+        raise Refusal(
+            "This workbook is a standalone copy with no Run PSA button, so its draw cell is not known. "
+            "Run the original, or give that cell the name psa_draw."
+        )
+    return None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from priorsheet.analyses.cells import draw_cells, find_cell, find_range
 from priorsheet.analyses.failures import fed_twice, run_draws, shared_stream, why_no_number
 from priorsheet.analyses.feeds import Feed
-from priorsheet.analyses.setup import DEFAULT_DRAWS, DRAW_CELL_NAMES, STORED_SEED_NAME, Setup
+from priorsheet.analyses.setup import DEFAULT_DRAWS, STORED_SEED_NAME, Setup, named_draw_cell
 from priorsheet.engine.check import check_cells, describe_obstacles
 from priorsheet.engine.compiler import Compiler
 from priorsheet.engine.model import Model
@@ -29,19 +29,6 @@ def cell_values(model: Model, values: dict[str, Scalar], what: str) -> dict[int,
     return {
         key: encode(value) for cells, value in values.items() for key in find_range(model, cells, what).ravel().tolist()
     }
-
-
-def _named_draw_cell(model: Model) -> str | None:
-    """A standalone copy has no PSA_RAND to find it by, and without it the copy's stored uniforms would go unused."""
-    for name in DRAW_CELL_NAMES:
-        if model.name(name, None):
-            return name
-    if model.name("standalone_status", None) and "Stored values" in model.book.sheet_names:
-        raise Refusal(
-            f"{model.book.path.name} is a standalone copy with no Run PSA button, so its draw cell is not known. "
-            "Run the original, or give that cell the name psa_draw."
-        )
-    return None
 
 
 class Simulation:
@@ -74,7 +61,9 @@ class Simulation:
         self.outputs = np.array([find_cell(model, *pair) for pair in zip(written, self.labels, strict=True)])
         self.held = cell_values(model, setup.held, "A cell to set")
         self.feeds = [Feed.find(model, cells, source) for cells, source in setup.feeds.items()]
-        draw_cell = setup.draw_cell or _named_draw_cell(model)
+        draw_cell = setup.draw_cell or named_draw_cell(
+            lambda name: model.name(name, None), lambda sheet: sheet in model.book.sheet_names
+        )
         self.draw_cells = {find_cell(model, draw_cell, "The draw cell")} if draw_cell else set()
         self._base = cell_values(model, setup.base, "A cell to set for the base case")
         self.compiler = self._compile(setup.seed)

@@ -6,7 +6,7 @@ import numpy as np
 
 from priorsheet.analyses.failures import fed_twice, too_few_stored
 from priorsheet.analyses.feeds import Feed
-from priorsheet.analyses.setup import DEFAULT_DRAWS, DRAW_CELL_NAMES, Setup
+from priorsheet.analyses.setup import DEFAULT_DRAWS, Setup, named_draw_cell
 from priorsheet.engine.values import Array, Integers
 from priorsheet.errors import Refusal, Scalar
 from priorsheet.excel.loop_streams import checked_seed
@@ -22,8 +22,10 @@ class Plan:
         parts = [(part, strategy) for part in ("cost", "effect") for strategy in setup.strategies]
         self.labels = [f"the {part} of {strategy.name}" for part, strategy in parts]
         self.outputs = [self._cell(getattr(each, part), f"The {part} of {each.name}") for part, each in parts]
-        named = filter(None, (copy.locate(sheet, name) for name in DRAW_CELL_NAMES))
-        self._draw_cell = self._cell(setup.draw_cell, "The draw cell") if setup.draw_cell else next(named, None)
+        draw_cell = setup.draw_cell or named_draw_cell(
+            lambda name: copy.locate(sheet, name), lambda other: copy.locate(other, "A1")
+        )
+        self._draw_cell = self._cell(draw_cell, "The draw cell") if draw_cell else None
         held = self._constants(setup.held)
         self.switched_off = self._constants(setup.base) | self._at_draw(0)
         feeds = {

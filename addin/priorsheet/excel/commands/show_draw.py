@@ -1,7 +1,7 @@
 """Show draw: type a number into the model's draw cell."""
 
 from priorsheet.analyses.cells import find_cell
-from priorsheet.analyses.setup import DRAW_CELL_NAMES, Setup
+from priorsheet.analyses.setup import Setup, named_draw_cell
 from priorsheet.analyses.setup_sheet import read_setup
 from priorsheet.engine.model import Model
 from priorsheet.errors import Refusal
@@ -13,7 +13,7 @@ from priorsheet.files.typed import as_typed
 def run(excel: Excel) -> None:
     book = excel.read_model()
     model, setup = Model(book), read_setup(book)
-    written = setup.draw_cell or next((name for name in DRAW_CELL_NAMES if model.name(name, None)), None)
+    written = setup.draw_cell or named_draw_cell(lambda name: model.name(name, None), excel.sheet_like)
     if not written:
         raise Refusal(
             "This model has no draw cell. To show a draw it must take its random numbers from PSA_RAND, and the "
