@@ -94,6 +94,8 @@ def test_bad_data_is_refused_by_name(data, message):
     ("options", "message"),
     [
         ({"reference": "Placebo"}, "one of the treatments: Dose5, Dose10, Usual"),
+        ({"tau_prior": np.array([0.5, 1])}, "tau_prior is array.*must be one of"),
+        ({"tau_prior": 0}, "tau_prior is 0, but must be one of"),
         ({"tau_prior": "half-normal"}, "tau_scale is empty"),
         ({"tau_prior": "lognormal", "tau_scale": 1}, "tau_log_sd is empty"),
         ({"tau_log_sd": 1}, "tau_log_sd is given"),

@@ -72,7 +72,9 @@ def read_priors(
     random = keyword("effects", effects, ("random", "fixed")) == "random"
     effect_sd = DEFAULT_SD if prior_sd is None else POSITIVE.one("prior_sd", prior_sd)
     study_sd = max(DEFAULT_SD, effect_sd) if baseline_sd is None else POSITIVE.one("baseline_sd", baseline_sd)
-    family = keyword("tau_prior", tau_prior or "uniform", ("uniform", "half-normal", "lognormal"))
+    family = keyword(
+        "tau_prior", "uniform" if tau_prior is None else tau_prior, ("uniform", "half-normal", "lognormal")
+    )
     if tau_scale is None and family != "uniform":
         meaning = "median" if family == "lognormal" else "scale"
         raise Refusal(f"tau_scale is empty, but a {family} prior for tau needs its {meaning} there.")
