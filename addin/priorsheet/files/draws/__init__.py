@@ -17,6 +17,7 @@ from priorsheet.errors import Refusal
 from priorsheet.files.delimited import read_grid
 from priorsheet.files.draws import coda
 from priorsheet.files.draws.chain import Chain, listed
+from priorsheet.files.draws.ending import refuse_cut_number
 from priorsheet.files.draws.table import read_table
 from priorsheet.files.stretches import decoded
 
@@ -75,6 +76,10 @@ def read_draws(
     else:
         chains = [chain for path in paths for chain in _read_table(path, sheet, notes)]
     values = _stacked(chains)
+    for path in paths:
+        if path.suffix.lower() not in _WORKBOOKS:
+            with _opened(path) as file:
+                refuse_cut_number(path.name, file)
     if skipped >= values.shape[1]:
         raise Refusal(f"warmup is {skipped:,}, but each chain has only {values.shape[1]:,} draws.")
     if skipped:
