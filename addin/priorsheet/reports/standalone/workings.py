@@ -41,6 +41,7 @@ class Workings:
         self.steps.headings(_FIRST_ROW - 1, 1, "First needed by", "Step", "Value")
         note = "Uniforms, with one row a draw, and other long tables that formulas read. Don't change or sort them."
         self.stored = Page(unused_name("Stored values", taken), "Stored values", note, (22,), _FIRST_ROW - 1)
+        self.stored.heights[_FIRST_ROW - 1] = 32
         self.draws, self.owner = draws, ""
         self.seeds: set[tuple[str, int]] = set()
         """Each seed that uniforms were stored for, with the formula that gives it now."""
