@@ -39,3 +39,10 @@ def test_any_rows_become_a_rectangle_of_what_com_carries(rows):
             is_error = isinstance(value, ExcelError) or (isinstance(value, float) and not math.isfinite(value))
             expected = None if is_error else "'" + value if isinstance(value, str) else value
             assert ((i, j) in places, table[i][j], type(table[i][j])) == (is_error, expected, type(expected))
+
+
+@given(st.lists(st.lists(st.floats(), min_size=2, max_size=2), min_size=1, max_size=4))
+def test_numbers_go_unchanged_from_an_array_or_from_rows_and_only_what_is_not_finite_is_an_error(rows):
+    table = [[value if math.isfinite(value) else None for value in row] for row in rows]
+    errors = [n for i, row in enumerate(table) for j, value in enumerate(row) if value is None for n in (i, j, 2036)]
+    assert for_formula(np.array(rows)) == for_formula(rows) == [len(rows), 2, table, *errors]

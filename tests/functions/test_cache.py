@@ -39,6 +39,7 @@ def test_an_expensive_call_is_repeated_only_if_an_argument_differs(small_cache):
 def test_a_cheap_call_is_not_kept(monkeypatch):
     monkeypatch.setattr(cache, "EXPENSIVE_SECONDS", 1000)
     results, function = cache.ResultCache(), Counted()
+    monkeypatch.delattr(cache, "_digest")  # Nor are its arguments hashed.
     results.evaluate(function, (1.0,))
     results.evaluate(function, (1.0,))
     assert len(function.calls) == 2

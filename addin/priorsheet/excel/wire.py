@@ -18,16 +18,19 @@ from priorsheet.functions.declaration import Result
 def for_formula(result: Result) -> Any:
     """A function's result. Excel would show an empty item as 0, so it goes as empty text."""
     if isinstance(result, np.ndarray):
-        result = np.atleast_2d(result).tolist()
+        table = np.atleast_2d(result).astype(float, copy=False)
+        if np.isfinite(table).all():
+            return [*table.shape, table.tolist()]
+        result = table.tolist()
     if isinstance(result, list):
-        return _packed([["" if value is None else value for value in row] for row in result])
+        return _packed(result, empty="")
     plain = _plain(result)
     return _packed([[plain]]) if isinstance(plain, ExcelError) else "" if plain is None else plain
 
 
 def for_cells(rows: Rows) -> list[Any]:
     """Values to assign to a range. Excel reads text as if it were typed, so an apostrophe keeps it as text."""
-    return _packed([["'" + value if isinstance(value, str) else value for value in row] for row in rows])
+    return _packed(rows, before_text="'")
 
 
 def for_formulas(rows: Rows) -> list[Any]:
@@ -35,16 +38,21 @@ def for_formulas(rows: Rows) -> list[Any]:
     return _packed(rows)
 
 
-def _packed(rows: Rows) -> list[Any]:
+def _packed(rows: Rows, empty: str | None = None, before_text: str = "") -> list[Any]:
     """Height, width, the rows made into a rectangle, then the row, column and number of each error."""
     width = max([1, *map(len, rows)])
-    table = [[*map(_plain, row), *[None] * (width - len(row))] for row in rows or [[]]]
+    table: list[list[Any]] = [[*row, *[None] * (width - len(row))] for row in rows or [[]]]
     errors: list[int] = []
     for i, row in enumerate(table):
-        for j, value in enumerate(row):
+        # Most rows of a large table are finite numbers, which need no change.
+        if set(map(type, row)) == {float} and math.isfinite(sum(row)):
+            continue
+        for j, value in enumerate(map(_plain, row)):
             if isinstance(value, ExcelError):
                 errors += [i, j, ERROR_NUMBERS[value]]
                 row[j] = None
+            else:
+                row[j] = empty if value is None else before_text + value if isinstance(value, str) else value
     return [len(table), width, table, *errors]
 
 

@@ -25,16 +25,20 @@ class ResultCache:
     def __init__(self) -> None:
         self._results: OrderedDict[bytes, tuple[Result, int]] = OrderedDict()
         self._cells = 0
+        self._expensive: set[str] = set()
+        """The functions that have had a result kept. Hashing a large range would slow the others for nothing."""
 
     def evaluate(self, function: Function, arguments: tuple[Any, ...]) -> Result:
-        key = _digest((function.name, arguments))
+        call = function.name, arguments
+        key = _digest(call) if function.name in self._expensive else b""
         if key in self._results:
             self._results.move_to_end(key)
             return self._results[key][0]
         started = time.perf_counter()
         result = function.evaluate(*arguments)
         if time.perf_counter() - started >= EXPENSIVE_SECONDS:
-            self._keep(key, result)
+            self._expensive.add(function.name)
+            self._keep(key or _digest(call), result)
         return result
 
     def _keep(self, key: bytes, result: Result) -> None:

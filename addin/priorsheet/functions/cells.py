@@ -1,6 +1,6 @@
 """Reading an argument's cells as a number, a word, a list or a table. The maths checks what the numbers may be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeAlias
@@ -66,7 +66,7 @@ def read_number(name: str, cells: Any) -> float | Array:
     cell = one_cell(name, cells)
     if not _is_number(type(cell)):
         raise Refusal(f"{name} is {_shown(cell)}, but must be a number.{_advice(cell)}")
-    return _floats(name, cell)[()]
+    return _floats(name, [cell])[0]
 
 
 def read_text(name: str, cells: Any) -> str:
@@ -171,7 +171,7 @@ def _is_label(cell: Scalar) -> bool:
 
 def _numbers(name: str, rows: Rows, top: int = 0, left: int = 0) -> Array:
     if all(map(_is_number, set(map(type, chain.from_iterable(rows))))):
-        return _floats(name, rows)
+        return _floats(name, chain.from_iterable(rows)).reshape(len(rows), -1)
     row, column, cell = next(
         (row, column, cell)
         for row, cells in enumerate(rows, top + 1)
@@ -183,9 +183,9 @@ def _numbers(name: str, rows: Rows, top: int = 0, left: int = 0) -> Array:
     raise Refusal(f"{name} has {found} in row {row}, column {column} of its range, but must hold numbers.{advice}")
 
 
-def _floats(name: str, numbers: Any) -> Array:
+def _floats(name: str, numbers: Iterable[Any]) -> Array:
     try:
-        return np.array(numbers, dtype=float)
+        return np.fromiter(numbers, float)
     except OverflowError:
         raise out_of_domain(f"{name} holds a number too large for a cell.") from None
 
