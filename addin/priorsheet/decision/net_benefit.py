@@ -1,5 +1,6 @@
 """Net monetary benefit, and what follows from it at a threshold: the best strategy, acceptability and EVPI."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,26 +34,45 @@ class Decision:
 
 def net_benefit(costs: ArrayLike, effects: ArrayLike, threshold: float, better: Better = "higher") -> Array:
     """threshold x effect - cost, for each draw and strategy. Where lower is better, the effect counts against."""
+    return next(net_benefits(costs, effects, [threshold], better))
+
+
+def net_benefits(costs: ArrayLike, effects: ArrayLike, thresholds: Iterable[float], better: Better) -> Iterator[Array]:
+    """At each threshold in turn, with the tables checked once."""
     cost, benefit = costs_and_benefits(costs, effects, better)
-    return THRESHOLD.one("threshold", threshold) * benefit - cost
+    return (THRESHOLD.one("threshold", threshold) * benefit - cost for threshold in thresholds)
 
 
 def decide(costs: ArrayLike, effects: ArrayLike, threshold: float, better: Better = "higher") -> Decision:
     """Strategies that tie on a draw share that draw's probability equally."""
     benefits = net_benefit(costs, effects, threshold, better)
-    expected = mean_of(benefits)
-    best, *tied = np.flatnonzero(_is_highest(expected.value)).tolist()
-    winners = _is_highest(benefits)
-    incremental = benefits - benefits[:, [best]]
+    best, *tied = best_on_average(benefits)
     return Decision(
         threshold=threshold,
-        net_benefit=expected,
+        net_benefit=mean_of(benefits),
         best=best,
         tied=tuple(tied),
-        incremental=mean_of(incremental),
-        probability_best=mean_of(winners / winners.sum(axis=1, keepdims=True)),
-        evpi=mean_of(incremental.max(axis=1)),
+        incremental=mean_of(benefits - benefits[:, [best]]),
+        probability_best=mean_of(shares_of_wins(benefits)),
+        evpi=mean_of(losses(benefits)),
     )
+
+
+def best_on_average(benefits: Array) -> list[int]:
+    """The strategy with the highest expected net benefit, then any that tie with it."""
+    return np.flatnonzero(_is_highest(benefits.mean(axis=0))).tolist()
+
+
+def shares_of_wins(benefits: Array) -> Array:
+    """For each draw, 1 shared among the strategies with the highest net benefit."""
+    winners = _is_highest(benefits).astype(float)
+    winners /= winners.sum(axis=1, keepdims=True)
+    return winners
+
+
+def losses(benefits: Array) -> Array:
+    """For each draw, the net benefit forgone by choosing the strategy that is best on average."""
+    return benefits.max(axis=1) - benefits[:, best_on_average(benefits)[0]]
 
 
 def _is_highest(benefits: Array) -> NDArray[np.bool_]:

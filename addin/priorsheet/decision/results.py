@@ -1,5 +1,6 @@
 """Results as an analyst lays them out, for both the worksheet functions and Python."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from priorsheet.bayes.summaries import header_of
 from priorsheet.decision.draws import THRESHOLD, Better, compared
 from priorsheet.decision.incremental import Status, incremental_analysis
 from priorsheet.decision.names import Labels, names_in_headers, strategy_names
-from priorsheet.decision.net_benefit import Decision, decide
+from priorsheet.decision.net_benefit import best_on_average, losses, net_benefits, shares_of_wins
 
 MOST_THRESHOLDS = 5000
 MOST_NET_BENEFITS = 2_000_000_000
@@ -59,10 +60,8 @@ def ceac(
 ) -> Labelled:
     """At each threshold, each strategy's probability of having the highest net benefit. Exact ties share a draw."""
     labels = _names(costs, effects, names, compared(costs)[1])
-    decisions = _decisions(costs, effects, thresholds, better)
-    return Labelled(
-        ["Threshold", *labels], [[each.threshold, *each.probability_best.value.tolist()] for each in decisions]
-    )
+    each = _at_thresholds(costs, effects, thresholds, better)
+    return Labelled(["Threshold", *labels], [[at, *shares_of_wins(net).mean(axis=0).tolist()] for at, net in each])
 
 
 def ceaf(
@@ -70,19 +69,17 @@ def ceaf(
 ) -> Labelled:
     """At each threshold, the strategy with the highest expected net benefit, and its probability of being best."""
     labels = _names(costs, effects, names, compared(costs)[1])
-    return Labelled(
-        ["Threshold", "Probability", "Best strategy"],
-        [
-            [each.threshold, float(each.frontier.value), labels[each.best] + (" (tied)" if each.tied else "")]
-            for each in _decisions(costs, effects, thresholds, better)
-        ],
-    )
+    rows: list[list[float | str | None]] = []
+    for threshold, net in _at_thresholds(costs, effects, thresholds, better):
+        best, *tied = best_on_average(net)
+        rows.append([threshold, float(shares_of_wins(net)[:, best].mean()), labels[best] + (" (tied)" if tied else "")])
+    return Labelled(["Threshold", "Probability", "Best strategy"], rows)
 
 
 def evpi(costs: ArrayLike, effects: ArrayLike, thresholds: ArrayLike, better: Better = "higher") -> Array:
     """E[max NB] - max E[NB] per person: one number for one threshold, or an array for a list of them."""
     compared(costs)
-    values = np.array([each.evpi.value for each in _decisions(costs, effects, thresholds, better)])
+    values = np.array([losses(net).mean() for _, net in _at_thresholds(costs, effects, thresholds, better)])
     return values.reshape(np.shape(thresholds))[()]
 
 
@@ -90,7 +87,10 @@ def _names(costs: ArrayLike, effects: ArrayLike, names: Labels, count: int) -> l
     return strategy_names(count, names, names_in_headers(header_of(costs), header_of(effects)))
 
 
-def _decisions(costs: ArrayLike, effects: ArrayLike, thresholds: ArrayLike, better: Better) -> list[Decision]:
+def _at_thresholds(
+    costs: ArrayLike, effects: ArrayLike, thresholds: ArrayLike, better: Better
+) -> Iterator[tuple[float, Array]]:
+    """Each threshold, with its net benefits."""
     values = THRESHOLD.series("thresholds", thresholds)
     if len(values) > MOST_THRESHOLDS:
         raise out_of_domain(
@@ -101,4 +101,4 @@ def _decisions(costs: ArrayLike, effects: ArrayLike, thresholds: ArrayLike, bett
             f"{len(values):,} thresholds times {np.size(costs):,} costs is over the limit of {MOST_NET_BENEFITS:,}. "
             "Use fewer thresholds."
         )
-    return [decide(costs, effects, threshold, better) for threshold in values.tolist()]
+    return zip(values.tolist(), net_benefits(costs, effects, values, better), strict=True)
