@@ -68,7 +68,9 @@ def posterior_mean(draws: ArrayLike) -> Numbers:
 @finite_result
 def posterior_median(draws: ArrayLike) -> Numbers:
     """Of an even number of draws, the average of the middle two."""
-    return np.median(checked_draws(draws), axis=0)
+    # NumPy sorts faster than its median partitions.
+    ordered = np.sort(checked_draws(draws), axis=0)
+    return ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1].mean(axis=0)
 
 
 @finite_result

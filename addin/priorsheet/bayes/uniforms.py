@@ -11,6 +11,7 @@ Only the generator's raw bits are used, and the arithmetic is exact, so every ma
 
 import hashlib
 import unicodedata
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,23 +60,29 @@ def _key(seed: int, name: str) -> np.ndarray:
 
 def _consecutive(key: np.ndarray, first: int, last: int, count: int) -> Array:
     result = np.empty((count, last - first + 1))
-    for position in range(count):
-        _scale(_words(key, first, last, position), result[position])
+    for words, out in zip(_words(key, first, last, count), result, strict=True):
+        _scale(words, out)
     return result.T
 
 
 def _picked(key: np.ndarray, draws: np.ndarray, count: int) -> Array:
     result = np.empty((count, len(draws)))
-    for position in range(count):
-        _scale(_words(key, int(draws[0]), int(draws[-1]), position)[draws - draws[0]], result[position])
+    for words, out in zip(_words(key, int(draws[0]), int(draws[-1]), count), result, strict=True):
+        _scale(words[draws - draws[0]], out)
     return result.T
 
 
-def _words(key: np.ndarray, first: int, last: int, position: int) -> np.ndarray:
+def _words(key: np.ndarray, first: int, last: int, count: int) -> Iterator[np.ndarray]:
+    """The words of draws `first` to `last`, for each position in turn."""
     block, skipped = divmod(first, 4)
-    # NumPy adds 1 to the counter before each block.
-    generator = np.random.Philox(key=key, counter=np.array([block, position, 0, 0], dtype=np.uint64))
-    return generator.random_raw(skipped + last - first + 1)[skipped:]
+    # Moving a generator costs a tenth as much as making one.
+    generator = np.random.Philox(key=key)
+    start = generator.state
+    for position in range(count):
+        # NumPy adds 1 to the counter before each block.
+        start["state"]["counter"][:2] = block, position
+        generator.state = start
+        yield generator.random_raw(skipped + last - first + 1)[skipped:]
 
 
 def _scale(words: np.ndarray, out: Array) -> None:

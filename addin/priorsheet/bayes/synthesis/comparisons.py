@@ -78,11 +78,13 @@ def nma_league(effects: ArrayLike, scale: str = "difference", level: float = 0.9
 def nma_ranks(effects: ArrayLike, better: str) -> Ranks:
     """Treatments that tie in a draw share their ranks equally."""
     values = _checked(effects) * (1 if keyword("better", better, ("lower", "higher")) == "lower" else -1)
-    ranks, rows = np.arange(values.shape[1]), []
-    for column in values.T[..., None]:
-        ahead, tied = (values < column).sum(axis=1)[:, None], (values == column).sum(axis=1)[:, None]
-        rows.append((((ranks >= ahead) & (ranks < ahead + tied)) / tied).mean(axis=0))
-    return Ranks(np.array(rows))
+    draws, count = values.shape
+    columns, shares = np.ascontiguousarray(values.T), np.zeros((count, count))
+    for column, by_rank in zip(columns, shares, strict=True):
+        ahead, tied = (columns < column).sum(axis=0), (columns == column).sum(axis=0)
+        for step in range(tied.max()):
+            by_rank += np.bincount((ahead + step)[tied > step], 1 / tied[tied > step], count)
+    return Ranks(shares / draws)
 
 
 @finite_result

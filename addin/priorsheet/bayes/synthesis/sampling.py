@@ -129,12 +129,17 @@ def _warm_up(chains: Chains) -> int:
     return steps
 
 
+def _number_below(values: Array) -> np.ndarray:
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts)[places]
+
+
 def _features(draws: Array) -> Array:
     """Standardised ranks, and distances from the middle rank, of shape (rounds, chains, features)."""
     varying = draws[:, np.ptp(draws, axis=0) > 0]
-    ranks = np.column_stack([np.searchsorted(np.sort(column), column) for column in varying.T]) / len(draws) - 0.5
+    ranks = np.column_stack([_number_below(column) for column in varying.T]) / len(draws) - 0.5
     # The fourth power looks mostly at the tails.
-    features = np.hstack([ranks, ranks**4])
+    features = np.hstack([ranks, np.square(np.square(ranks))])
     return ((features - features.mean(axis=0)) / features.std(axis=0)).reshape(-1, CHAINS, features.shape[1])
 
 
