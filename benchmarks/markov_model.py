@@ -14,14 +14,18 @@ OUTPUTS = [(f"Arm {arm}", f"Results!A{arm}", f"Results!B{arm}") for arm in range
 def write_markov(path: Path, cycles: int = CYCLES) -> None:
     """It has no saved values."""
     with xlsxwriter.Workbook(path) as book:
-        _inputs(book)
-        for arm in range(1, ARMS + 1):
-            _matrix(book.add_worksheet(f"P{arm}_"), arm)
-            _trace(book.add_worksheet(f"Arm{arm}_"), arm, cycles)
-        results = book.add_worksheet("Results")
-        for arm in range(1, ARMS + 1):
-            for column, totalled in enumerate("OP"):
-                results.write_formula(arm - 1, column, f"=SUM(Arm{arm}_!{totalled}2:{totalled}{cycles + 1})", None, "")
+        add_markov(book, cycles)
+
+
+def add_markov(book: xlsxwriter.Workbook, cycles: int) -> None:
+    _inputs(book)
+    for arm in range(1, ARMS + 1):
+        _matrix(book.add_worksheet(f"P{arm}_"), arm)
+        _trace(book.add_worksheet(f"Arm{arm}_"), arm, cycles)
+    results = book.add_worksheet("Results")
+    for arm in range(1, ARMS + 1):
+        for column, totalled in enumerate("OP"):
+            results.write_formula(arm - 1, column, f"=SUM(Arm{arm}_!{totalled}2:{totalled}{cycles + 1})", None, "")
 
 
 def _inputs(book: xlsxwriter.Workbook) -> None:
