@@ -288,6 +288,8 @@ def main(names: list[str]) -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         book = Path(folder, "ranges.csv")
+        # Load the engine, and what reads a CSV file.
+        through_eval(eval_command(FUNCTIONS["POSTERIOR_MEAN"], (((1.0,),),), book))
         for function in (FUNCTIONS[name] for name in names or FUNCTIONS):
             arguments = as_com(list(function.example.arguments))
             command = eval_command(function, arguments, book)
@@ -297,7 +299,7 @@ def main(names: list[str]) -> None:
                 size, given, peer = large[function.name]
                 arguments = as_com(list(given))
                 cell, evaluated, python = warm_figures(function, arguments, eval_command(function, arguments, book))
-                theirs = milliseconds(peer)
+                theirs = milliseconds(peer, runs=3)
                 figures = [cell, evaluated, python, theirs, ratio(cell, python), ratio(python, theirs)]
             print("|", " | ".join([function.name, *map(shown, small), size, *map(shown, figures)]), "|", flush=True)
     peers = [shown(cold_milliseconds("-c", f"import {module}")) for module in ("numpy", "scipy.stats")]
