@@ -6,38 +6,20 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from priorsheet import __version__
 from priorsheet.cli import check, evaluate, import_draws, install, new, psa, share
 from priorsheet.cli.output import complain
 from priorsheet.errors import Refusal
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-# A formula may start with a minus sign.
-app.command("eval", context_settings={"ignore_unknown_options": True})(evaluate.command)
-app.command("psa")(psa.command)
-app.command("check")(check.command)
-app.command("import")(import_draws.command)
-app.command("share")(share.command)
-app.command("new")(new.command)
-app.command("install")(install.install)
-app.command("uninstall")(install.uninstall)
-app.command("doctor")(install.doctor)
+_COMMANDS = [each.command for each in (evaluate, psa, check, import_draws, share, new)]
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"priorsheet {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
+@click.group(commands=[*_COMMANDS, install.install, install.uninstall, install.doctor])
+@click.version_option(__version__, message="priorsheet %(version)s", help="Show the version.")
+def app() -> None:
     """Bayesian posteriors and fast probabilistic sensitivity analysis for models in Excel."""
 
 

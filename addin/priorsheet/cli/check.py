@@ -1,20 +1,20 @@
 """priorsheet check"""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from priorsheet.cli.output import AsJson, complain, print_json, progress_bar
+from priorsheet.cli.output import PATH, complain, json_flag, print_json, progress_bar
 from priorsheet.errors import Refusal
 
 _COUNTS = ("matched", "mismatched", "unsupported", "random", "unsaved")
 
 
-def command(
-    books: Annotated[list[Path], typer.Argument(metavar="BOOK...", help="The workbooks.", readable=False)],
-    as_json: AsJson = False,
-) -> None:
+@click.command("check", short_help="Recompute every formula, and compare it with its saved value.")
+@click.argument("books", metavar="BOOK...", type=PATH, nargs=-1, required=True)
+@json_flag
+def command(books: tuple[Path, ...], as_json: bool) -> None:
     """Recompute every formula and compare it with the value that was saved."""
     from priorsheet.engine.check import check_workbook
 
@@ -34,4 +34,4 @@ def command(
             tally = ", ".join(f"{count:,} {name}" for name, count in counts.items())
             print(f"{book}: {check.formulas:,} formulas: {tally}", *check.findings, sep="\n  ")
     if unreadable:
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -1,21 +1,19 @@
 """priorsheet eval"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from priorsheet.cli.output import AsJson, print_json
+from priorsheet.cli.output import PATH, json_flag, print_json
 from priorsheet.files.typed import as_typed
 
 
-def command(
-    formula: Annotated[str, typer.Argument(metavar="FORMULA", help="Any formula, with or without =.")],
-    book: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A workbook, or a CSV file, for the formula to refer to.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+# A formula may start with a minus sign.
+@click.command("eval", context_settings={"ignore_unknown_options": True})
+@click.argument("formula", help="Any formula, with or without =.")
+@click.option("--book", metavar="FILE", type=PATH, help="A workbook, or a CSV file, for the formula to refer to.")
+@json_flag
+def command(formula: str, book: Path | None, as_json: bool) -> None:
     """Evaluate a formula, with Excel's functions and priorsheet's."""
     from priorsheet.engine.evaluate import evaluate_formula
     from priorsheet.files.workbook import Workbook

@@ -1,20 +1,19 @@
 """priorsheet import"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from priorsheet.cli.output import Force
+from priorsheet.cli.output import PATH, force_flag
 
 
-def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The files of one fit.")],
-    out: Annotated[Path, typer.Option(metavar="TABLE", help="The .csv or .xlsx file to write.")],
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet of draws.")] = None,
-    warmup: Annotated[int, typer.Option(metavar="N", help="Leave out N more draws at the start of each chain.")] = 0,
-    force: Force = False,
-) -> None:
+@click.command("import", short_help="Make one table of draws, and check convergence.")
+@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True, help="The files of one fit.")
+@click.option("--out", metavar="TABLE", type=PATH, required=True, help="The .csv or .xlsx file to write.")
+@click.option("--sheet", metavar="NAME", help="A workbook's sheet of draws.")
+@click.option("--warmup", metavar="N", default=0, help="Leave out N more draws at the start of each chain.")
+@force_flag
+def command(files: tuple[Path, ...], out: Path, sheet: str | None, warmup: int, force: bool) -> None:
     """Make one table of draws from CODA, Stan, CSV or xlsx files, and check convergence."""
     from priorsheet.reports.imported import import_draws
 

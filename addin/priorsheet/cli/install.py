@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable
 
+import click
+
 from priorsheet.errors import Refusal
 
 _NOT_WINDOWS = """The add-in needs Excel for Windows, the only Excel in which xlwings can run worksheet functions.
@@ -13,6 +15,7 @@ These work here, on a workbook saved by any Excel:
 "priorsheet --help" lists the rest."""
 
 
+@click.command()
 def install() -> None:
     """Add priorsheet to Excel, for this user. Run it again after an upgrade."""
     if sys.platform != "win32":
@@ -27,6 +30,7 @@ def install() -> None:
     print("Installed. Start Excel and type =POSTERIOR_HR(0.75, 200, 1, 100) into a cell.")
 
 
+@click.command()
 def uninstall() -> None:
     """Remove priorsheet from Excel. Workbooks and the Python package stay."""
     if sys.platform != "win32":
@@ -38,6 +42,7 @@ def uninstall() -> None:
     print("Removed the add-in from Excel." if addin.uninstall() else "The add-in was not installed.")
 
 
+@click.command(short_help="Test each link from Excel to Python.")
 def doctor() -> None:
     """Test each link from Excel to Python, and say how to mend a broken one."""
     if sys.platform != "win32":

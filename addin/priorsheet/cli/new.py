@@ -1,23 +1,20 @@
 """priorsheet new"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from priorsheet.cli.output import Force
+from priorsheet.cli.output import PATH, force_flag
 from priorsheet.errors import Refusal
 from priorsheet.files.templates import template, templates
 from priorsheet.files.writing import writing
 
 
-def command(
-    name: Annotated[str, typer.Argument(metavar="TEMPLATE", help=f"One of: {', '.join(templates())}.")],
-    out: Annotated[
-        Path, typer.Argument(metavar="[OUT]", help="An .xlsm file to write, or a folder to put it in.")
-    ] = Path(),
-    force: Force = False,
-) -> None:
+@click.command("new")
+@click.argument("name", metavar="TEMPLATE", help=f"One of: {', '.join(templates())}.")
+@click.argument("out", type=PATH, default=".", help="An .xlsm file to write, or a folder to put it in.")
+@force_flag
+def command(name: str, out: Path, force: bool) -> None:
     """Start a workbook from a template."""
     source = template(name)
     if out.is_dir():

@@ -4,14 +4,17 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from priorsheet.errors import Refusal
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace an output file that already exists.")]
+# What is wrong with a file is a refusal, from the code that opens it, and not a mistake in the command.
+PATH = click.Path(path_type=Path, readable=False)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of text.")
+force_flag = click.option("--force", is_flag=True, help="Replace an output file that already exists.")
 
 
 def print_json(content: Any) -> None:

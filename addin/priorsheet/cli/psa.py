@@ -1,77 +1,58 @@
 """priorsheet psa"""
 
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-import typer
+import click
 
-from priorsheet.cli.output import AsJson, Force, print_json, progress_bar
+from priorsheet.cli.output import PATH, force_flag, json_flag, print_json, progress_bar
 from priorsheet.errors import Refusal
 from priorsheet.files.writing import check_writable, writing
 
-
-def _option(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
+F = TypeVar("F", bound=Callable[..., None])
 
 
+def _once(flag: str, metavar: str, help: str) -> Callable[[F], F]:
+    return click.option(flag, metavar=metavar, nargs=len(metavar.split()), help=help)
+
+
+def _many(flag: str, name: str, metavar: str, help: str) -> Callable[[F], F]:
+    return click.option(flag, name, metavar=metavar, nargs=len(metavar.split()), multiple=True, help=help)
+
+
+@click.command("psa")
+@click.argument("path", metavar="BOOK", type=PATH, help="The model's workbook.")
+@_many("--strategy", "strategies", "NAME COST EFFECT", "A strategy, and the cells of its total cost and effect.")
+@_many("--set", "held", "CELL=VALUE", "Hold a cell at a value, such as the model's PSA switch.")
+@_many("--feed", "feeds", "CELLS=SOURCE", "Fill cells on each draw, from sampled cells or a table of stored draws.")
+@_many("--base", "base", "CELL=VALUE", "A cell's value for the deterministic result.")
+@_many("--fixed", "fixed", "NAME", "A VBA function that is not random.")
+@_once("--better", "higher|lower", "Which effect is better: higher (default), or lower for DALYs.")
+@_many(
+    "--threshold", "thresholds", "T", "The most to pay for a unit of effect. Default: 25,000 and 35,000 pounds a QALY."
+)
+@_once("--draws", "N", "Default: 10,000, or all of a table of stored draws.")
+@_once("--seed", "S", "Default: the workbook's seed, or 1.")
+@_once("--currency", "SYMBOL", "Labels the costs. Default: the format of the cost cells.")
+@_once("--unit", "UNIT", "Labels the effects. In the singular, such as QALY.")
+@click.option("--full", is_flag=True, help="Add EVPPI, the tornado, switching values and scenarios. --out does too.")
+@_once("--compare", "STRATEGY COMPARATOR", "The tornado's pair. Default: the two best strategies.")
+@_many("--vary", "ranges", "CELL LOW HIGH", "Give an input, such as a price, a tornado bar and a switching value.")
+@_many(
+    "--scenario", "scenarios", "NAME CELL=VALUE", "Rerun the PSA with a cell changed. Repeat the name for more cells."
+)
+@_many("--group", "groups", "NAME MEMBER", "Put a parameter, by name or cells, in a group for EVPPI. Repeat the name.")
+@_once("--population", "N", "People affected a year, for the population value of information.")
+@_once("--years", "N", "For how many years they are affected. Default: 1.")
+@_once("--discount", "RATE", "For those years, such as 3.5%. Default: 0.")
+@click.option("--out", metavar="RESULTS.xlsx", type=PATH, help="Write a workbook of results and charts.")
+@click.option("--csv", metavar="DRAWS.csv", type=PATH, help="Write every draw.")
+@json_flag
+@force_flag
 def command(
-    path: Annotated[Path, typer.Argument(metavar="BOOK", help="The model's workbook.", readable=False)],
-    strategies: Annotated[
-        list[tuple[str, str, str]] | None,
-        _option("--strategy", "NAME COST EFFECT", "A strategy, and the cells of its total cost and effect."),
-    ] = None,
-    held: Annotated[
-        list[str] | None, _option("--set", "CELL=VALUE", "Hold a cell at a value, such as the model's PSA switch.")
-    ] = None,
-    feeds: Annotated[
-        list[str] | None,
-        _option("--feed", "CELLS=SOURCE", "Fill cells on each draw, from sampled cells or a table of stored draws."),
-    ] = None,
-    base: Annotated[
-        list[str] | None, _option("--base", "CELL=VALUE", "A cell's value for the deterministic result.")
-    ] = None,
-    fixed: Annotated[list[str] | None, _option("--fixed", "NAME", "A VBA function that is not random.")] = None,
-    better: Annotated[
-        str | None, _option("--better", "higher|lower", "Which effect is better: higher (default), or lower for DALYs.")
-    ] = None,
-    thresholds: Annotated[
-        list[str] | None,
-        _option("--threshold", "T", "The most to pay for a unit of effect. Default: 25,000 and 35,000 pounds a QALY."),
-    ] = None,
-    draws: Annotated[str | None, _option("--draws", "N", "Default: 10,000, or all of a table of stored draws.")] = None,
-    seed: Annotated[str | None, _option("--seed", "S", "Default: the workbook's seed, or 1.")] = None,
-    currency: Annotated[
-        str | None, _option("--currency", "SYMBOL", "Labels the costs. Default: the format of the cost cells.")
-    ] = None,
-    unit: Annotated[str | None, _option("--unit", "UNIT", "Labels the effects. In the singular, such as QALY.")] = None,
-    full: Annotated[
-        bool, typer.Option("--full", help="Add EVPPI, the tornado, switching values and scenarios. --out does too.")
-    ] = False,
-    compare: Annotated[
-        tuple[str, str] | None,
-        _option("--compare", "STRATEGY COMPARATOR", "The tornado's pair. Default: the two best strategies."),
-    ] = None,
-    ranges: Annotated[
-        list[tuple[str, str, str]] | None,
-        _option("--vary", "CELL LOW HIGH", "Give an input, such as a price, a tornado bar and a switching value."),
-    ] = None,
-    scenarios: Annotated[
-        list[tuple[str, str]] | None,
-        _option("--scenario", "NAME CELL=VALUE", "Rerun the PSA with a cell changed. Repeat the name for more cells."),
-    ] = None,
-    groups: Annotated[
-        list[tuple[str, str]] | None,
-        _option("--group", "NAME MEMBER", "Put a parameter, by name or cells, in a group for EVPPI. Repeat the name."),
-    ] = None,
-    population: Annotated[
-        str | None, _option("--population", "N", "People affected a year, for the population value of information.")
-    ] = None,
-    years: Annotated[str | None, _option("--years", "N", "For how many years they are affected. Default: 1.")] = None,
-    discount: Annotated[str | None, _option("--discount", "RATE", "For those years, such as 3.5%. Default: 0.")] = None,
-    out: Annotated[Path | None, _option("--out", "RESULTS.xlsx", "Write a workbook of results and charts.")] = None,
-    csv: Annotated[Path | None, _option("--csv", "DRAWS.csv", "Write every draw.")] = None,
-    as_json: AsJson = False,
-    force: Force = False,
+    path: Path, full: bool, out: Path | None, csv: Path | None, as_json: bool, force: bool, **typed: Any
 ) -> None:
     """Run a probabilistic sensitivity analysis.
 
@@ -87,13 +68,9 @@ def command(
     from priorsheet.reports.text import results_text
 
     _check_outputs(path, out, csv, force)
-    options = SetupOptions(
-        strategies or [], held or [], feeds or [], base or [], fixed or [], thresholds or [], better, draws, seed
-    )
-    further = StudyOptions(
-        compare, ranges or [], scenarios or [], groups or [], population, years, discount, currency, unit
-    )
-    full = any((full, out, compare, ranges, scenarios, groups))
+    options = SetupOptions(**{field.name: typed.pop(field.name) for field in fields(SetupOptions)})
+    further = StudyOptions(**typed)
+    full = any((full, out, further.compare, further.ranges, further.scenarios, further.groups))
     run = run_psa
     if full:
         from priorsheet.analyses.study import run_study as run

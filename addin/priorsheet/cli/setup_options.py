@@ -1,6 +1,7 @@
 """The options of `priorsheet psa` that override a workbook's set-up."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -19,12 +20,12 @@ _CELL_EQUALS = re.compile(r"((?:'[^']*'|[^='])+)=(.*)", re.DOTALL)
 class SetupOptions:
     """As they were typed."""
 
-    strategies: list[tuple[str, str, str]]
-    held: list[str]
-    feeds: list[str]
-    base: list[str]
-    fixed: list[str]
-    thresholds: list[str]
+    strategies: Sequence[tuple[str, str, str]]
+    held: Sequence[str]
+    feeds: Sequence[str]
+    base: Sequence[str]
+    fixed: Sequence[str]
+    thresholds: Sequence[str]
     better: str | None
     draws: str | None
     seed: str | None
@@ -57,9 +58,9 @@ class StudyOptions:
     """Those for what is done with the PSA, as they were typed."""
 
     compare: tuple[str, str] | None
-    ranges: list[tuple[str, str, str]]
-    scenarios: list[tuple[str, str]]
-    groups: list[tuple[str, str]]
+    ranges: Sequence[tuple[str, str, str]]
+    scenarios: Sequence[tuple[str, str]]
+    groups: Sequence[tuple[str, str]]
     population: str | None
     years: str | None
     discount: str | None
@@ -97,7 +98,7 @@ class StudyOptions:
         return setup
 
 
-def _by_name(flag: str, typed: list[tuple[str, str]]) -> dict[str, list[str]]:
+def _by_name(flag: str, typed: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
     gathered: dict[str, list[str]] = {}
     for name, entry in typed:
         if not name.strip():
@@ -112,7 +113,7 @@ def _number(flag: str, text: str) -> float:
     return value
 
 
-def _strategies(typed: list[tuple[str, str, str]], book: Workbook) -> tuple[Strategy, ...]:
+def _strategies(typed: Sequence[tuple[str, str, str]], book: Workbook) -> tuple[Strategy, ...]:
     names = [name for name, _, _ in typed]
     for name in names:
         if not name.strip() or names.count(name) > 1:
@@ -128,7 +129,7 @@ def _quoted(text: str, book: Workbook) -> str:
     return text
 
 
-def _pairs(flag: str, form: str, typed: list[str], book: Workbook) -> list[tuple[str, str]]:
+def _pairs(flag: str, form: str, typed: Sequence[str], book: Workbook) -> list[tuple[str, str]]:
     pairs = []
     for text in typed:
         match = _CELL_EQUALS.fullmatch(_quoted(text, book))
@@ -138,7 +139,7 @@ def _pairs(flag: str, form: str, typed: list[str], book: Workbook) -> list[tuple
     return pairs
 
 
-def _values(flag: str, typed: list[str], book: Workbook) -> list[tuple[str, Scalar]]:
+def _values(flag: str, typed: Sequence[str], book: Workbook) -> list[tuple[str, Scalar]]:
     pairs = _pairs(flag, "CELL=VALUE", typed, book)
     for cell, value in pairs:
         if value.startswith("="):

@@ -1,18 +1,17 @@
 """priorsheet share"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from priorsheet.cli.output import Force
+from priorsheet.cli.output import PATH, force_flag
 
 
-def command(
-    book: Annotated[Path, typer.Argument(metavar="BOOK", help="An .xlsm or .xlsx workbook. It is not changed.")],
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The .xlsm file to write, or .xlsx for no macros.")],
-    force: Force = False,
-) -> None:
+@click.command("share", short_help="Write a copy of a workbook that needs nothing installed.")
+@click.argument("book", type=PATH, help="An .xlsm or .xlsx workbook. It is not changed.")
+@click.argument("out", type=PATH, help="The .xlsm file to write, or .xlsx for no macros.")
+@force_flag
+def command(book: Path, out: Path, force: bool) -> None:
     """Write a copy of a workbook that recalculates and reruns its PSA with nothing installed."""
     from priorsheet.reports.standalone import share
 
