@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from priorsheet.errors import ExcelError, Refusal
 from priorsheet.files import delimited, stretches
+from priorsheet.files.workbook import Workbook
 
 
 def rows(text):
@@ -85,3 +86,11 @@ def test_a_byte_that_is_not_utf_8_is_refused_wherever_it_is():
     content = b"a,b\n" + b"0.25,1\n" * 20_000 + b"0.5,\xa312\n" + b"0.25,1\n" * 20_000
     with pytest.raises(Refusal, match=r"not UTF-8 text after .*0\.5,'"):
         delimited.read_grid("t.csv", io.BytesIO(content), len(content))
+
+
+def test_a_csv_file_opened_as_a_workbook_keeps_every_digit_and_every_kind_of_value(tmp_path):
+    (path := tmp_path / "R&D [1].csv").write_text("=A1,TRUE,#N/A\n0.30000000000000004,,2\n")
+    book = Workbook.open(path)
+    assert book.sheet_names == ["R&D _1_"]
+    expected = {(1, 1): "=A1", (1, 2): True, (1, 3): ExcelError.NA, (2, 1): 0.1 + 0.2, (2, 3): 2}
+    assert book.sheet(0).values() == expected

@@ -4,13 +4,10 @@ import csv
 import io
 import re
 from itertools import chain
-from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from priorsheet.bayes.checks import Array
-from priorsheet.errors import ERRORS_BY_TEXT, ExcelError, Refusal, Scalar
+from priorsheet.errors import ERRORS_BY_TEXT, Refusal, Scalar
 from priorsheet.files.grid import Grid, empty_grid
 from priorsheet.files.stretches import decoded, plain_numbers, read_ahead, stretches
 from priorsheet.files.typed import from_typed
@@ -152,21 +149,3 @@ def _separator(start: str) -> str:
 def _value(field: str, mark: str) -> Scalar:
     value = from_typed(_GROUP_GAP.sub(",", field.translate(_IN_ENGLISH[mark])))
     return ERRORS_BY_TEXT.get(field.upper(), field) if isinstance(value, str) else value
-
-
-def as_workbook(path: Path, content: bytes) -> bytes:
-    import xlsxwriter
-
-    grid = read_grid(path.name, io.BytesIO(content), len(content))
-    with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
-        book.calc_on_load = False
-        sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", "_", path.stem)[:31])
-        for row, column in np.ndindex(grid.numbers.shape):
-            value = grid.at(row, column)
-            if isinstance(value, ExcelError):
-                status = sheet.write_formula(row, column, value.value, None, value.value)
-            else:
-                status = (sheet.write_string if isinstance(value, str) else sheet.write)(row, column, value)
-            if status:
-                raise Refusal(f"{path.name}: line {row + 1:,}, field {column + 1:,} does not fit in a worksheet.")
-    return stream.getvalue()

@@ -6,6 +6,8 @@ import numpy as np
 
 from priorsheet.bayes.checks import Array
 from priorsheet.errors import Refusal, Scalar
+from priorsheet.files.addresses import LAST_COLUMN, LAST_ROW, cell_key
+from priorsheet.files.sheet import Sheet
 
 MOST_CELLS = 30_000_000
 
@@ -20,6 +22,21 @@ class Grid:
     def at(self, row: int, column: int) -> Scalar:
         number = self.numbers.item(row, column)
         return number if number == number else self.others.get((row, column))
+
+    def as_sheet(self, name: str) -> Sheet:
+        """The first of a workbook."""
+        filled = ~np.isnan(self.numbers)
+        for cell in self.others:
+            filled[cell] = True
+        columns, rows = np.nonzero(filled.T)
+        if rows.max(initial=0) >= LAST_ROW or columns.max(initial=0) >= LAST_COLUMN:
+            raise Refusal(
+                f"{name} has {len(filled):,} lines of {filled.shape[1]:,} fields, which don't fit in a worksheet."
+            )
+        others = {cell_key(0, row + 1, column + 1): value for (row, column), value in self.others.items()}
+        return Sheet(
+            name, cell_key(0, rows + 1, columns + 1), self.numbers[rows, columns], others, np.full(len(rows), -1)
+        )
 
 
 def empty_grid(name: str, rows: int, columns: int) -> Grid:

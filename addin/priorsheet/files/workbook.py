@@ -1,5 +1,6 @@
 """A workbook file: its sheets, names and tables. A sheet is read only when it is asked for."""
 
+import html
 import io
 import posixpath
 import re
@@ -70,9 +71,12 @@ class Workbook:
         if (suffix := true_suffix(path, content)) == ".xlsx":
             return cls(path, content)
         if suffix == ".csv":
-            from priorsheet.files.delimited import as_workbook
+            from priorsheet.files.delimited import read_grid
 
-            return cls(path, as_workbook(path, content))
+            book = cls.empty(re.sub(r"[\[\]:*?/\\']", "_", path.stem)[:31])
+            book.path, book.original = path, content
+            book._sheets[0] = read_grid(path.name, io.BytesIO(content), len(content)).as_sheet(book.sheet_names[0])
+            return book
         from priorsheet.files.converting import SavedValues, converted
 
         saved = SavedValues(path, content)
@@ -82,12 +86,13 @@ class Workbook:
         return book
 
     @classmethod
-    def empty(cls) -> "Workbook":
+    def empty(cls, sheet: str = "Sheet1") -> "Workbook":
         """One sheet with nothing on it."""
         link = '<Relationships><Relationship Id="1" Type="officeDocument" Target="book"/></Relationships>'
         with zipfile.ZipFile(stream := io.BytesIO(), "w") as package:
             package.writestr("_rels/.rels", link)
-            package.writestr("book", '<workbook xmlns:r="r"><sheets><sheet name="Sheet1" r:id=""/></sheets></workbook>')
+            sheets = f'<sheets><sheet name="{html.escape(sheet)}" r:id=""/></sheets>'
+            package.writestr("book", f'<workbook xmlns:r="r">{sheets}</workbook>')
         return cls(Path("An empty workbook"), stream.getvalue())
 
     def _read_contents(self, root: ElementTree.Element) -> None:
