@@ -20,10 +20,11 @@ SAMPLED = {"A1": 0.0, "A2": 5.0, "A3": "cost", "B1": "=PSA_NORMAL(100,10,PSA_RAN
 class Copy:
     """A workbook of one sheet, S."""
 
-    def __init__(self, cells):
-        self.cells = cells
+    def __init__(self, cells, names=None):
+        self.cells, self.names = cells, names or {}
 
     def locate(self, _, written):
+        written = self.names.get(written, written).replace("$", "").lstrip("=")
         if written.startswith("S!"):
             top, left, bottom, right = bounds(written[2:])
             return Area("S", top, left, bottom - top + 1, right - left + 1)
@@ -34,16 +35,18 @@ class Copy:
     def recalculate(self, values, read, formulas=None):
         for area, rows in (values | (formulas or {})).items():
             self.cells |= {at[2:]: each for at, each in zip(area.cells, np.array(rows, object).flat, strict=True)}
-        now = self.cells | {a1(*at): value for (_, *at), value in recalculate(make_book(self.cells)).items()}
+        now = self.cells | {
+            a1(*at): value for (_, *at), value in recalculate(make_book(self.cells, self.names)).items()
+        }
         return [area.rows([now.get(at[2:]) for at in area.cells]) for area in read]
 
     def circular_cell(self):
         return ""
 
 
-def loop(cells, **settings):
+def loop(cells, names=None, **settings):
     setup = Setup((Strategy("Only", "S!Y1", "S!Z1"),), **{"draws": DRAWS, "draw_cell": "S!A1"} | settings)
-    return run_loop(Copy({"Z1": 1.0} | cells), "S", setup, lambda _: None)
+    return run_loop(Copy({"Z1": 1.0} | cells, names), "S", setup, lambda _: None)
 
 
 def test_each_draw_is_the_streams_own_and_the_base_case_is_the_mean():
@@ -97,6 +100,13 @@ def test_the_draw_cell_is_found_by_the_names_that_the_engine_knows(monkeypatch, 
     locate = Copy.locate
     monkeypatch.setattr(Copy, "locate", lambda copy, sheet, at: locate(copy, sheet, "S!A1" if at == name else at))
     assert loop({"A1": 0.0, "Y1": "=10*A1"}, draw_cell=None).costs[:, 0].tolist() == [10, 20, 30, 40, 50, 60]
+
+
+def test_a_standalone_copy_is_run_only_under_the_seed_that_it_stores():
+    cells, names = {"A1": 0.0, "Y1": "=10*A1"}, {"standalone_status": "=S!$H$1", "rerun_seed": "=5"}
+    assert loop(cells, names).seed == 5
+    with pytest.raises(Refusal, match="seed 5 alone"):
+        loop(cells, names, seed=6)
 
 
 def test_a_standalone_copy_with_no_button_is_refused_since_its_stored_uniforms_would_go_unused(monkeypatch):

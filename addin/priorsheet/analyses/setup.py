@@ -14,6 +14,18 @@ DRAW_CELL_NAMES = "psa_draw", "rerun_draw"
 DEFAULT_THRESHOLDS = (25_000.0, 35_000.0)
 
 
+def seed_to_use(asked: int | None, stored: object) -> int | None:
+    """`stored` is the value of the name `STORED_SEED_NAME`, which is a number only in a standalone copy."""
+    if not isinstance(stored, float):
+        return asked
+    if asked not in (None, stored):
+        raise Refusal(
+            f"seed is {asked}, but this workbook is a standalone copy, which stores the random numbers of seed "
+            f"{stored:.0f} alone. For another seed, run the original."
+        )
+    return int(stored)
+
+
 def named_draw_cell(has_name: Callable[[str], object], has_sheet: Callable[[str], object]) -> str | None:
     """A standalone copy has no PSA_RAND to find it by, and without it the copy's stored uniforms would go unused."""
     for name in DRAW_CELL_NAMES:

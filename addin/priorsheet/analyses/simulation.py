@@ -1,13 +1,14 @@
 """A set-up applied to a model: compiled for its draws, checked against what was saved, and run."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from priorsheet.analyses.cells import draw_cells, find_cell, find_range
 from priorsheet.analyses.failures import fed_twice, run_draws, shared_stream, why_no_number
 from priorsheet.analyses.feeds import Feed
-from priorsheet.analyses.setup import DEFAULT_DRAWS, STORED_SEED_NAME, Setup, named_draw_cell
+from priorsheet.analyses.setup import DEFAULT_DRAWS, STORED_SEED_NAME, Setup, named_draw_cell, seed_to_use
 from priorsheet.engine.check import check_cells, describe_obstacles
 from priorsheet.engine.compiler import Compiler
 from priorsheet.engine.model import Model
@@ -23,6 +24,7 @@ from priorsheet.engine.values import (
     payload,
 )
 from priorsheet.errors import BeyondEngine, Refusal, Scalar
+from priorsheet.files.typed import from_typed
 
 
 def cell_values(model: Model, values: dict[str, Scalar], what: str) -> dict[int, float]:
@@ -43,15 +45,8 @@ class Simulation:
                 f'{model.book.path.name} has the option "Set precision as displayed", which rounds every cell to its '
                 "format, and priorsheet does not support that."
             )
-        if (
-            (stored := model.name(STORED_SEED_NAME, None))
-            and setup.seed is not None
-            and str(setup.seed) != stored.formula
-        ):
-            raise Refusal(
-                f"seed is {setup.seed}, but {model.book.path.name} is a standalone copy, which stores the random "
-                f"numbers of seed {stored.formula} alone. For another seed, run the original."
-            )
+        stored = model.name(STORED_SEED_NAME, None)
+        setup = replace(setup, seed=seed_to_use(setup.seed, stored and from_typed(stored.formula)))
         self.model, self.setup, self._with_base = model, setup, with_base
         self.deterministic: dict[int, float] | None = None
         """The cells that were held for the deterministic result, once there is one."""

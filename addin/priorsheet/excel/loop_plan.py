@@ -6,7 +6,7 @@ import numpy as np
 
 from priorsheet.analyses.failures import fed_twice, too_few_stored
 from priorsheet.analyses.feeds import Feed
-from priorsheet.analyses.setup import DEFAULT_DRAWS, Setup, named_draw_cell
+from priorsheet.analyses.setup import DEFAULT_DRAWS, STORED_SEED_NAME, Setup, named_draw_cell, seed_to_use
 from priorsheet.engine.values import Array, Integers
 from priorsheet.errors import Refusal, Scalar
 from priorsheet.excel.loop_streams import checked_seed
@@ -52,7 +52,13 @@ class Plan:
         copy.recalculate({}, [], formulas=links)
         if cell := copy.circular_cell():
             raise Refusal(f"{cell} is part of a circular reference. Does a source depend on the cells that it feeds?")
-        self.seed = checked_seed(copy, setup.seed, self._draw_cell)
+        self.seed = checked_seed(copy, seed_to_use(setup.seed, self._stored_seed()), self._draw_cell)
+
+    def _stored_seed(self) -> Scalar:
+        """A name that is a constant can be read only through a cell. Each draw writes the draw cell afresh."""
+        if not (self._draw_cell and self._copy.locate(self._sheet, "standalone_status")):
+            return None
+        return self._copy.recalculate({}, [self._draw_cell], {self._draw_cell: [[f"={STORED_SEED_NAME}"]]})[0][0][0]
 
     def inputs(self, draw: int) -> dict[Area, Rows]:
         """A table of stored draws gives its rows in order, evenly spaced if there are more rows than draws."""

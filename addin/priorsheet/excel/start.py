@@ -1,5 +1,6 @@
 """The program that the bridge starts: xlwings' COM server, with priorsheet loaded. Windows only."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -33,6 +34,8 @@ def _import_xlwings_alone() -> None:
 
 
 def serve(clsid: str) -> None:
+    # Reading a workbook makes millions of small objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(100_000)
     _mend_user_folders()
     _import_xlwings_alone()
     # Before serving, so that a damaged installation is one failed start and not an error in every cell.

@@ -87,6 +87,7 @@ def test_the_engine_never_runs_a_copy_with_its_stored_uniforms_left_out():
         run_psa(copy_of(original, ".xlsx"), setup)
     with pytest.raises(Refusal, match="seed 5 alone"):
         run_psa(copy_of(original), replace(setup, seed=6))
+    assert run_psa(copy_of(original), replace(setup, seed=None)).seed == 5
 
 
 def test_a_model_with_two_draw_cells_is_refused():
