@@ -81,7 +81,7 @@ class _Reader:
         self.formulas: dict[Formula, int] = {}
         self.shared: dict[str, int] = {}
         self.attributes: dict[str, dict[str, str]] = {}
-        self.above: dict[str, tuple[Iterator[tuple[int, str]], str, int]] = {}
+        self.above: dict[str, tuple[Iterator[tuple[int, str | None]], str, int]] = {}
 
     def read(self, text: str) -> bool:
         """Piece by piece, so that memory holds only the result. False if the spelling is not the usual one."""
@@ -90,33 +90,38 @@ class _Reader:
             return "<sheetData/>" in text
         while start < stop:
             end = text.find("</row>", start + _PIECE) + 1 or stop
-            cells = _CELL.findall(text, start, end)
-            if len(cells) != text.count("<c", start, end) and len(cells) != len(_CELL_START.findall(text, start, end)):
+            # One flat list, since a tuple for each cell would keep the garbage collector busy.
+            pieces, step = _CELL.split(text[start:end]), _CELL.groups + 1
+            count = len(pieces) // step
+            if count != text.count("<c", start, end) and count != len(_CELL_START.findall(text, start, end)):
                 return False
-            self._add([cell for cell in cells if cell[5] or cell[3] or cell[6] or 't="str"' in cell[2]])
+            parts = [pieces[group::step] for group in range(1, step)]
+            contents = zip(parts[5], parts[3], parts[6], parts[2], strict=True)
+            filled = [value or formula or inline or 't="str"' in tag for value, formula, inline, tag in contents]
+            if any(filled):
+                self._add(*(parts if all(filled) else (list(compress(part, filled)) for part in parts)))
             start = end
         return True
 
-    def _add(self, cells: list[tuple[str, ...]]) -> None:
-        if not cells:
-            return
-        letters, digits, tags, formula_tags, formulas, values, inline = zip(*cells, strict=True)
+    def _add(self, *parts: list[Any]) -> None:
+        """Each has an entry for each cell, which is None if the cell lacks that part."""
+        letters, digits, tags, formula_tags, formulas, values, inline = parts
         rows = np.fromstring(" ".join(digits), np.int64, sep=" ")
-        columns = np.fromiter(map(column_number, letters), np.int64, len(cells))
+        columns = np.fromiter(map(column_number, letters), np.int64, len(tags))
         if rows.min() < 1 or rows.max() > LAST_ROW or columns.max() > LAST_COLUMN:
             raise ValueError("a cell lies outside the grid")
         keys = cell_key(self.position, rows, columns)
         types = {tag: self._parsed(tag).get("t", "n") for tag in set(tags)}
         numbers = [value if value and types[tag] == "n" else "nan" for tag, value in zip(tags, values, strict=True)]
         self.keys.append(keys)
-        self.numbers.append(np.fromiter(map(float, numbers), np.float64, len(cells)))
+        self.numbers.append(np.fromiter(map(float, numbers), np.float64, len(tags)))
         for i in np.flatnonzero(~np.isfinite(self.numbers[-1])).tolist():
             self.numbers[-1][i] = np.nan
-            if (value := self._other(types[tags[i]], values[i], inline[i])) is not None:
+            if (value := self._other(types[tags[i]], values[i] or "", inline[i])) is not None:
                 self.others[int(keys[i])] = value
         chosen = (compress(part, formula_tags) for part in (letters, rows.tolist(), tags, formula_tags, formulas))
-        self.formula_numbers.append(np.full(len(cells), -1))
-        self.formula_numbers[-1][np.fromiter(map(bool, formula_tags), bool, len(cells))] = self._formulas(*chosen)
+        self.formula_numbers.append(np.full(len(tags), -1))
+        self.formula_numbers[-1][np.fromiter(map(bool, formula_tags), bool, len(tags))] = self._formulas(*chosen)
 
     def _parsed(self, tag: str) -> dict[str, str]:
         if tag not in self.attributes:
@@ -146,7 +151,7 @@ class _Reader:
         for letters, row, cell_tag, tag, text in zip(*cells, strict=True):
             expected, tag_above, number = above.get(letters, unseen)
             if tag != tag_above or next(expected) != (row, text):
-                number = self._formula(letters, row, cell_tag, tag, text)
+                number = self._formula(letters, row, cell_tag, tag, text or "")
             numbers.append(number)
         return numbers
 
@@ -155,7 +160,7 @@ class _Reader:
         kind = attributes.get("t", "normal")
         if not text and kind != "dataTable":
             number = self.shared[attributes["si"]] if kind == "shared" else -1
-            self.above[letters] = enumerate(repeat(""), row + 1), tag, number
+            self.above[letters] = enumerate(repeat(None), row + 1), tag, number
             return number
         plain = html.unescape(text)
         formula = Formula(Pattern.of(_unescape(plain).removeprefix("="), row, column))
