@@ -43,6 +43,8 @@ def cases(folder: Path) -> dict[str, tuple[list[Path], list[Path], dict[str, Any
     table.to_csv(full, index=False)
     table.rename(index=lambda row: f'"{row + 1}"').to_csv(from_r, float_format="%.15g", quotechar="'")
     table.to_csv(european, index=False, sep=";", decimal=",", float_format="%.6g")
+    labelled = folder / "labelled.csv"
+    table.rename(index="sim{}".format).to_csv(labelled)
     index.write_text("".join(f"{name} {at * DRAWS + 1} {(at + 1) * DRAWS}\n" for at, name in enumerate(table)))
     stan, coda = ([folder / name.format(at + 1) for at in range(CHAINS)] for name in ("s{}.csv", "CODAchain{}.txt"))
     for at in range(CHAINS):
@@ -55,6 +57,7 @@ def cases(folder: Path) -> dict[str, tuple[list[Path], list[Path], dict[str, Any
         "CSV, 17 digits": ([full], [full], {}),
         "R's write.csv": ([from_r], [from_r], {}),
         "Semicolons and decimal commas": ([european], [european], {"sep": ";", "decimal": ","}),
+        "Rows named in words": ([labelled], [labelled], {}),
         "CmdStan, 4 chains": (stan, stan, {"comment": "#"}),
         "CODA, 4 chains": ([index, *coda], coda, {"sep": r"\s+", "header": None}),
     }

@@ -11,8 +11,9 @@ from pathlib import Path
 from benchmarks import SHARED
 from priorsheet.analyses.psa import run_psa
 from priorsheet.analyses.study import run_study
+from priorsheet.files.number_rows import copy_with_rows
 from priorsheet.files.workbook import Workbook
-from priorsheet.reports.draws_sheet import copy_with_draws
+from priorsheet.reports.draws_sheet import columns
 from priorsheet.reports.results import write_results_workbook
 from priorsheet.reports.tables import draws_table
 from tests.support.public_models import wired
@@ -44,9 +45,9 @@ def main() -> None:
         def sheet_of_draws() -> None:
             empty = io.BytesIO()
             with zipfile.ZipFile(empty, "w") as package:
-                package.writestr("sheet", "<sheetData></sheetData>")
+                package.writestr("xl/worksheets/sheet1.xml", "<sheetData></sheetData>")
             with out.open("wb") as file:
-                copy_with_draws(empty, file, "sheet", draws, 1)
+                copy_with_rows(empty, file, 0, columns(draws), 1)
 
         jobs = whole, lambda: run_psa(Workbook.open(MODELS / MODEL), setup), sheet_of_draws
         rounds = [[timed(job) for job in jobs] for _ in range(REPEATS)]

@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from priorsheet.errors import ExcelError, Refusal
@@ -51,7 +51,7 @@ def test_a_long_file_s_odd_rows_stay_in_their_places(monkeypatch, by_pandas, lin
     monkeypatch.setattr(stretches, "_STRETCH_FOR_PANDAS", 2000)
     table = np.random.default_rng(1).normal(size=(3000, 2)).tolist()
     odd = {0: ["a", "b"], 700: [None, None], 1400: [1.5, None], 2000: ["inf", 2.0], 2400: [True, 3.0]}
-    for row, values in (odd | {2700: ["é", 4.0]}).items():
+    for row, values in (odd | {1700: ["nan", 1.0], 2200: [1.0, "NA"], 2700: ["é", 4.0]}).items():
         table[row] = values
     lines = [separator.join(str(value).replace(".", mark) for value in row if value is not None) for row in table]
     assert rows(line_end.join(lines)) == table
@@ -72,6 +72,56 @@ def test_a_long_file_is_held_to_the_same_rules(text, message):
 
 def test_a_mark_shown_late_applies_to_the_whole_file():
     assert rows("a;b\n" + "1.500;1\n" * 3000 + "0,5;1\n")[1] == [1500, 1]
+
+
+def test_labels_empty_columns_and_short_rows_are_read_in_bulk(monkeypatch):
+    monkeypatch.setattr(stretches, "_FILE_FOR_PANDAS", 0)
+    block = stretches.read_block(b"0.25,,3,a\n" * 5000 + b"\n1\n", ",", ".", 1)
+    np.testing.assert_equal(block.numbers[-3:], [[0.25, np.nan, 3, np.nan], [np.nan] * 4, [1, np.nan, np.nan, np.nan]])
+    assert block.labels == {3: ["a"] * 5000 + ["", ""]}
+
+
+FIELDS = st.sampled_from(
+    [
+        *("", " ", "1", " 2 ", '"3"', "007", "+4", "1e3", "1.500", "0.25", "0,5", "1,500", "9" * 20, "1e999", "5%"),
+        *(
+            "nan",
+            "NaN",
+            "NA",
+            "inf",
+            "-Infinity",
+            "TRUE",
+            "false",
+            "a",
+            "é",
+            "# b",
+            "v1.25",
+            '"x;y,z"',
+            ' "p,q"',
+            "1_0",
+        ),
+    ]
+)
+
+
+@given(st.lists(st.lists(FIELDS, max_size=3), min_size=1, max_size=3), st.sampled_from([",", ";"]))
+@settings(max_examples=300)
+def test_reading_in_bulk_equals_reading_field_by_field(odd, separator):
+    lines = [separator.join(["1", "2", "3", "4", *fields]) for fields in odd]
+    text = "\n".join(lines) + "\n"
+
+    def outcome(patches):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in patches.items():
+                patch.setattr(f"priorsheet.files.{name}", value)
+            try:
+                return repr(rows(f"sep={separator}\n{text}"))
+            except Refusal:
+                return "refused"
+
+    by_field = outcome({"delimited.read_block": lambda *_: None})
+    assert outcome({}) == by_field
+    assert outcome({"stretches._FILE_FOR_PANDAS": 0, "stretches._STRETCH_FOR_PANDAS": 0}) == by_field
 
 
 @given(st.integers(1, 60), st.integers(1, 60))

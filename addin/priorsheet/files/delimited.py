@@ -8,8 +8,8 @@ from typing import IO
 
 from priorsheet.bayes.checks import Array
 from priorsheet.errors import ERRORS_BY_TEXT, Refusal, Scalar
-from priorsheet.files.grid import Grid, empty_grid
-from priorsheet.files.stretches import decoded, plain_numbers, read_ahead, stretches
+from priorsheet.files.grid import Grid, check_size, empty_grid
+from priorsheet.files.stretches import Block, decoded, read_ahead, read_block, stretches
 from priorsheet.files.typed import from_typed
 
 _GROUP_GAP = re.compile(r"(?<=\d)[ \xa0\u202f'\u2019](?=\d{3})")
@@ -39,51 +39,51 @@ def read_grid(name: str, file: IO[bytes], size: int) -> Grid:
     try:
         for part, block in read_ahead(reader.block, parts):
             reader.add(part, block)
+            check_size(name, reader.rows, reader.width)
     except csv.Error as fault:
         raise Refusal(f"{name} can't be read ({fault}). Is a quotation mark left open?") from fault
     mark = reader.decimal_mark()
-    widths = [block.shape[1] for block in reader.blocks.values()] + [len(row) for row in reader.fields.values()]
-    grid = empty_grid(name, reader.rows, max(widths, default=0))
-    for top, block in reader.blocks.items():
-        grid.numbers[top : top + len(block), : block.shape[1]] = block
-    for row, fields in reader.fields.items():
-        for column, field in enumerate(fields):
-            if isinstance(value := _value(field, mark), float):
-                grid.numbers[row, column] = value
-            elif value is not None:
-                grid.others[row, column] = value
+    grid = empty_grid(name, reader.rows, reader.width)
+    for top, numbers in reader.blocks.items():
+        grid.numbers[top : top + len(numbers), : numbers.shape[1]] = numbers
+    for cell, field in reader.fields.items():
+        if isinstance(value := _value(field, mark), float):
+            grid.numbers[cell] = value
+        elif value is not None:
+            grid.others[cell] = value
     return grid
 
 
 class _Reader:
-    """Gathers `blocks` of numbers by their first row, and the `fields` of other rows, which await the decimal mark."""
+    """Gathers `blocks` of numbers by their first row, and all other `fields`, which await the decimal mark."""
 
     def __init__(self, name: str, separator: str, file_size: int) -> None:
         self.name, self.separator, self._file_size = name, separator, file_size
-        self.rows = 0
+        self.rows = self.width = 0
         self.blocks: dict[int, Array] = {}
-        self.fields: dict[int, list[str]] = {}
+        self.fields: dict[tuple[int, int], str] = {}
         self._shown: dict[str, str] = {}
 
-    def block(self, stretch: bytes) -> Array | None:
-        """The stretch's numbers, if it holds nothing else."""
+    def block(self, stretch: bytes) -> Block | None:
         mark = self._mark(stretch)
-        if stretch.isspace() or (mark == "," and b"." in stretch) or _starts_or_ends_in_words(stretch):
+        if stretch.isspace() or (mark == "," and b"." in stretch):
             return None
-        return plain_numbers(stretch, self.separator, mark, self._file_size)
+        return read_block(stretch, self.separator, mark, self._file_size)
 
-    def add(self, stretch: bytes, block: Array | None) -> None:
+    def add(self, stretch: bytes, block: Block | None) -> None:
         if block is not None and self._has_a_sure_mark(stretch):
-            self.blocks[self.rows] = block
-            self.rows += len(block)
+            self.blocks[self.rows] = block.numbers
+            for column, labels in block.labels.items():
+                self.fields |= {(row, column): label.strip() for row, label in enumerate(labels, self.rows)}
+            self.rows, self.width = self.rows + len(block.numbers), max(self.width, block.numbers.shape[1])
         elif len(stretch) > _SHORT and len(parts := list(stretches(io.BytesIO(stretch), len(stretch) // 8))) > 1:
             for part in parts:
                 self.add(part, self.block(part))
         else:
             lines = io.StringIO(decoded(self.name, stretch))
             for row in csv.reader(lines, delimiter=self.separator, skipinitialspace=True):
-                self.fields[self.rows] = [field.strip() for field in row]
-                self.rows += 1
+                self.fields |= {(self.rows, column): field.strip() for column, field in enumerate(row) if field}
+                self.rows, self.width = self.rows + 1, max(self.width, len(row))
 
     def _mark(self, stretch: bytes) -> str:
         return "," if self.separator != "," and b"," in stretch else "."
@@ -100,14 +100,13 @@ class _Reader:
     def decimal_mark(self) -> str:
         """The mark is shown by any number that can be read only one way, such as 0,25 or 1,234.5."""
         name, shown, doubtful = self.name, self._shown, ""
-        for row, fields in self.fields.items():
-            for field in fields:
-                if "," in field or ("." in field and ("." not in shown or field.count(".") > 1)):
-                    marks = [mark for mark in ".," if isinstance(_value(field, mark), float)]
-                    if len(marks) == 1:
-                        shown.setdefault(marks[0], f"{field} on line {row + 1}")
-                    elif marks and (self.separator not in ", " or "," in field):
-                        doubtful = doubtful or f"{field} on line {row + 1}"
+        for (row, _), field in self.fields.items():
+            if "," in field or ("." in field and ("." not in shown or field.count(".") > 1)):
+                marks = [mark for mark in ".," if isinstance(_value(field, mark), float)]
+                if len(marks) == 1:
+                    shown.setdefault(marks[0], f"{field} on line {row + 1}")
+                elif marks and (self.separator not in ", " or "," in field):
+                    doubtful = doubtful or f"{field} on line {row + 1}"
         if len(shown) == 2:
             raise Refusal(f"{name} mixes decimal marks: {shown['.']} and {shown[',']}. Use one of them throughout.")
         if doubtful and not shown:
@@ -115,13 +114,9 @@ class _Reader:
         return next(iter(shown), ".")
 
 
-def _starts_or_ends_in_words(stretch: bytes) -> bool:
-    return bool(_WORD.search(stretch[:500] + stretch[-500:]))
-
-
 def _ends_apart(stretch: bytes) -> list[bytes]:
     """A header or comments are cut off, so that the rest can be read in one go."""
-    if not _starts_or_ends_in_words(stretch):
+    if not _WORD.search(stretch[:500] + stretch[-500:]):
         return [stretch] if stretch else []
     head = stretch.find(b"\n", 2 * _SHORT) + 1
     tail = max(head, stretch.rfind(b"\n", 0, max(len(stretch) - _SHORT // 2, 0)) + 1)
@@ -147,5 +142,7 @@ def _separator(start: str) -> str:
 
 
 def _value(field: str, mark: str) -> Scalar:
+    if field[:1].isalpha() and field.upper() not in ("TRUE", "FALSE"):
+        return field
     value = from_typed(_GROUP_GAP.sub(",", field.translate(_IN_ENGLISH[mark])))
     return ERRORS_BY_TEXT.get(field.upper(), field) if isinstance(value, str) else value

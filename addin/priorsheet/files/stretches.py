@@ -1,11 +1,12 @@
-"""A long text file in stretches of whole lines, and a library's reading of those that hold only numbers."""
+"""A long text file in stretches of whole lines, and a library's reading of those that hold mostly numbers."""
 
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,14 @@ T = TypeVar("T")
 # pandas is up to three times as fast as NumPy, but slow to import and to call. Sizes are in bytes.
 _FILE_FOR_PANDAS, _STRETCH_FOR_PANDAS = 1 << 20, 1 << 15
 _THREADS = 2
+_OPTIONS = {"header": None, "skip_blank_lines": False, "keep_default_na": False, "na_values": [""], "low_memory": False}
+
+
+class Block(NamedTuple):
+    numbers: Array
+    """One row a line. NaN is an empty field, or a label."""
+    labels: dict[int, list[str]]
+    """By column."""
 
 
 def decoded(name: str, content: bytes) -> str:
@@ -52,26 +61,35 @@ def read_ahead(read: Callable[[bytes], T], parts: Iterable[bytes]) -> Iterator[t
             yield part, result.result()
 
 
-def plain_numbers(stretch: bytes, separator: str, mark: str, file_size: int) -> Array | None:
-    """One row a line, or None unless all are equally long and hold only finite numbers. " " is any white space."""
+def read_block(stretch: bytes, separator: str, mark: str, file_size: int) -> Block | None:
+    """None unless it is a table of finite numbers, with at most a few columns of labels. " " is any white space."""
     by_pandas = file_size > _FILE_FOR_PANDAS and len(stretch) > _STRETCH_FOR_PANDAS and b"\0" not in stretch
     try:
-        block = (_by_pandas if by_pandas else _by_numpy)(stretch, separator, mark)
+        return (_by_pandas if by_pandas else _by_numpy)(stretch, separator, mark)
     except (ValueError, TypeError):
         return None
-    return block if block is not None and np.isfinite(block).all() else None
 
 
-def _by_numpy(stretch: bytes, separator: str, mark: str) -> Array | None:
+def _by_numpy(stretch: bytes, separator: str, mark: str) -> Block | None:
     lines = stretch.replace(mark.encode(), b".").splitlines()
     delimiter = None if separator == " " else separator
-    block = np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', ndmin=2, encoding="ascii")
-    return block if len(block) == len(lines) else None
+    numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', ndmin=2, encoding="ascii")
+    return Block(numbers, {}) if len(numbers) == len(lines) and np.isfinite(numbers).all() else None
 
 
-def _by_pandas(stretch: bytes, separator: str, mark: str) -> Array | None:
+def _by_pandas(stretch: bytes, separator: str, mark: str) -> Block | None:
     import pandas as pd
 
-    options = {"header": None, "skip_blank_lines": False, "na_filter": False, "low_memory": False}
-    table = pd.read_csv(io.BytesIO(stretch), sep=r"\s+" if separator == " " else separator, decimal=mark, **options)
-    return table.to_numpy(float) if all(kind.kind in "if" for kind in table.dtypes) else None
+    options = _OPTIONS | {"sep": r"\s+" if separator == " " else separator, "decimal": mark}
+    table = pd.read_csv(io.BytesIO(stretch), **options)
+    labelled = [column for column, kind in enumerate(table.dtypes) if kind.kind not in "if"]
+    if 2 * len(labelled) > table.shape[1]:
+        return None
+    labels = {}
+    for column in labelled:
+        labels[column], table[column] = table[column].fillna("").astype(str).tolist(), np.nan
+        # A mark might pass for a number's, and the rest might be split otherwise when read field by field.
+        if re.search(r'[.,"\r\n]', "".join(labels[column])):
+            return None
+    numbers = table.to_numpy(float)
+    return None if np.isinf(numbers).any() else Block(numbers, labels)

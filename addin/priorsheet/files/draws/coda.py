@@ -8,7 +8,7 @@ import numpy as np
 from priorsheet.bayes.checks import Array
 from priorsheet.errors import Refusal
 from priorsheet.files.draws.chain import Chain
-from priorsheet.files.stretches import plain_numbers
+from priorsheet.files.stretches import read_block
 
 _ENTRY = re.compile(r'\s*"?([^\W\d][\w.]*(?:\[[\d, ]+\])?)"?[ \t]+(\d{1,9})[ \t]+(\d{1,9})\s*')
 _CHAIN_START = re.compile(r"\s*(?:\d+[ \t]+[-+.\deE]+[ \t]*\n\s*){2}")
@@ -100,5 +100,5 @@ def read_chain(name: str, text: str, names: tuple[str, ...], length: int) -> Cha
 
 
 def _pairs(text: str) -> Array | None:
-    pairs = plain_numbers(text.encode(), " ", ".", len(text)) if text and not text.isspace() else None
-    return pairs if pairs is not None and pairs.shape[1] == 2 else None
+    block = read_block(text.encode(), " ", ".", len(text)) if text and not text.isspace() else None
+    return block.numbers if block and block.numbers.shape[1] == 2 and not np.isnan(block.numbers).any() else None
