@@ -26,7 +26,7 @@ _WORD = re.compile(rb"[#a-df-zA-DF-Z]")
 
 # A library reads a long stretch of plain numbers. A stretch with anything else is cut up, and its short parts are read
 # field by field. Sizes are in bytes.
-_LONG, _SHORT, _SAMPLE = 1 << 21, 1 << 10, 50_000
+_LONG, _SHORT, _SAMPLE = 3 << 19, 1 << 10, 50_000
 
 
 def read_grid(name: str, file: IO[bytes], size: int) -> Grid:
