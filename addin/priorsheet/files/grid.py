@@ -41,7 +41,9 @@ class Grid:
 
 def check_size(name: str, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
-        raise Refusal(f"{name} has at least {rows:,} rows and {columns:,} columns, but the limit is {MOST_CELLS:,} cells.")
+        raise Refusal(
+            f"{name} has at least {rows:,} rows and {columns:,} columns, but the limit is {MOST_CELLS:,} cells."
+        )
 
 
 def empty_grid(name: str, rows: int, columns: int) -> Grid:
