@@ -1,9 +1,13 @@
 """Telling what kind of spreadsheet file a path holds."""
 
+import zlib
 from pathlib import Path
+from zipfile import BadZipFile
 
 from priorsheet.errors import BeyondEngine, Refusal
 
+ZIP_FAULTS = BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError
+"""What unpacking a damaged file may raise."""
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 

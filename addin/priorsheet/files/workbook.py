@@ -5,7 +5,6 @@ import io
 import posixpath
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from xml.etree import ElementTree
 
 from priorsheet.errors import Refusal
 from priorsheet.files.addresses import a1, bounds, split_key
-from priorsheet.files.formats import damaged, read_file, true_suffix
+from priorsheet.files.formats import ZIP_FAULTS, damaged, read_file, true_suffix
 from priorsheet.files.sheet import Sheet
 from priorsheet.files.sheet_xml import read_sheet, rich_text
 
@@ -213,14 +212,5 @@ class Workbook:
             yield
         except Refusal:
             raise
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            ElementTree.ParseError,
-            EOFError,
-            LookupError,
-            OverflowError,
-            RuntimeError,
-            ValueError,
-        ) as fault:
+        except (*ZIP_FAULTS, ElementTree.ParseError, LookupError) as fault:
             raise damaged(self.path, fault) from fault

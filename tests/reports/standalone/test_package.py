@@ -187,6 +187,13 @@ def test_rows_that_an_array_lacks_are_added_in_order(tmp_path):
     assert Workbook.open(out).sheet("S").values() == {(1, 1): 5, (2, 1): 5, (3, 1): 5, (3, 2): 1}
 
 
+def test_damage_to_a_part_that_holds_no_cells_is_refused(tmp_path):
+    source = written(tmp_path / "model.xlsx", parts(book_bytes({"A1": "=PSA_NORMAL(3,1)"})))
+    source.write_bytes(source.read_bytes().replace(b"<a:clrScheme", b"<a:clrSchemX"))
+    with pytest.raises(Refusal, match="damaged"):
+        share(source, tmp_path / "copy.xlsx")
+
+
 @pytest.mark.parametrize(
     ("book", "out", "message"),
     [

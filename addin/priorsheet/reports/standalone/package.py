@@ -10,6 +10,7 @@ from xml.sax.saxutils import quoteattr
 from pyofficeeditor import Element, OpcPackage
 
 from priorsheet.errors import Refusal
+from priorsheet.files.formats import ZIP_FAULTS, damaged
 from priorsheet.reports.standalone.elements import child, local, parsed
 from priorsheet.reports.standalone.pages import RELATIONSHIPS, Page
 from priorsheet.reports.standalone.sheet_edits import SheetEditor
@@ -32,7 +33,10 @@ class Package:
     """Parts are held unpacked, and compressed once at the end."""
 
     def __init__(self, path: Path, content: bytes) -> None:
-        self.parts = OpcPackage.from_bytes(_zipped(content, {}, zipfile.ZIP_STORED))
+        try:
+            self.parts = OpcPackage.from_bytes(_zipped(content, {}, zipfile.ZIP_STORED))
+        except ZIP_FAULTS as fault:
+            raise damaged(path, fault) from fault
         links = [link for link in self.parts.relationships() if link.type == f"{RELATIONSHIPS}/officeDocument"]
         if not links:
             raise Refusal(f"{path.name} is in the Strict Open XML format. Save it as an ordinary Excel workbook.")
