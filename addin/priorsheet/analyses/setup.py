@@ -9,6 +9,8 @@ from priorsheet.errors import Refusal, Scalar
 DEFAULT_DRAWS = 10_000
 STORED_SEED_NAME = "rerun_seed"
 """In a standalone copy, the seed that its uniforms were stored for."""
+STANDALONE_NAME, STORED_SHEET = "standalone_status", "Stored values"
+"""Every standalone copy has this name. One that stores uniforms or other long tables has this sheet too."""
 DRAW_CELL_NAMES = "psa_draw", "rerun_draw"
 """Where the draw cell is sought if the set-up gives none. The second is a standalone copy's."""
 DEFAULT_THRESHOLDS = (25_000.0, 35_000.0)
@@ -31,7 +33,7 @@ def named_draw_cell(has_name: Callable[[str], object], has_sheet: Callable[[str]
     for name in DRAW_CELL_NAMES:
         if has_name(name):
             return name
-    if has_name("standalone_status") and has_sheet("Stored values"):
+    if has_name(STANDALONE_NAME) and has_sheet(STORED_SHEET):
         raise Refusal(
             "This workbook is a standalone copy with no Run PSA button, so its draw cell is not known. "
             "Run the original, or give that cell the name psa_draw."

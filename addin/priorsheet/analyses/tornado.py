@@ -17,7 +17,7 @@ from priorsheet.decision.draws import LARGEST_AMOUNT
 from priorsheet.decision.net_benefit import net_benefit
 from priorsheet.engine.model import LIVE, SAMPLED
 from priorsheet.engine.program import Progress
-from priorsheet.engine.values import Array, Integers, agree, decode, is_number, is_varying
+from priorsheet.engine.values import Array, Integers, agree, any_varying, decode, is_number
 from priorsheet.errors import BeyondEngine, Refusal
 
 MOST_INPUTS = 1_000
@@ -165,7 +165,7 @@ class _Analysis:
                 raise Refusal(f"{subject} runs from {each.low:g} to {each.high:g}, which is too far. Check its units.")
             cell = np.array([find_cell(simulation.model, each.cell, subject)])
             if not is_number(value := compiler.values(cell)).all():
-                held = "is random" if is_varying(value).any() else f"holds {decode(value.item()) or 'nothing'}"
+                held = "is random" if any_varying(value) else f"holds {decode(value.item()) or 'nothing'}"
                 raise Refusal(f"{subject} is {each.cell}, which {held} in the deterministic model. It needs a number.")
             if self._moves_a_mean(centre, cell):
                 raise Refusal(

@@ -12,7 +12,7 @@ import numpy as np
 from priorsheet.engine import syntax
 from priorsheet.engine.builtins.registry import Unsupported
 from priorsheet.engine.operands import Area, Split
-from priorsheet.engine.values import Array, is_varying
+from priorsheet.engine.values import Array, any_varying
 from priorsheet.files.addresses import cell_key
 from priorsheet.files.sheet import Formula
 
@@ -40,7 +40,7 @@ def _in_turn(cases: Array, lanes: "Lanes") -> Array:
 def _is_steady(lanes: "Lanes", formula: Formula, edges: tuple[Area, Area], headings: list[Array]) -> bool:
     """Compile the edges apart, with each of the table's cases as a draw, and see what they read."""
     compiler, inputs = lanes.compiler, {}
-    if compiler.tries_cases or lanes.changed.any() or any(is_varying(values).any() for values in headings):
+    if compiler.tries_cases or lanes.changed.any() or any(map(any_varying, headings)):
         return False
     for written, values in zip(formula.inputs, np.meshgrid(*headings), strict=True):
         if isinstance(cell := syntax.parse(written), syntax.Cells):

@@ -12,7 +12,7 @@ from priorsheet.engine.model import Model
 from priorsheet.engine.operands import as_table
 from priorsheet.engine.outcome import shown
 from priorsheet.engine.program import Blocked
-from priorsheet.engine.values import Array, decode, decode_rows, is_error, is_varying, origin
+from priorsheet.engine.values import Array, any_varying, decode, decode_rows, is_error, origin
 from priorsheet.errors import Refusal, Scalar
 from priorsheet.files.addresses import split_key
 from priorsheet.files.workbook import Workbook
@@ -80,7 +80,7 @@ def _check_names(model: Model, tree: syntax.Node, has_book: bool) -> None:
 def _computed(compiler: Compiler, values: Array) -> Array:
     """At the saved state, only what couldn't be compiled is still a stand-in."""
     try:
-        return compiler.sample(values.ravel()).reshape(values.shape) if is_varying(values).any() else values
+        return compiler.sample(values.ravel()).reshape(values.shape) if any_varying(values) else values
     except Blocked as blocked:
         reasons = describe_obstacles(compiler.model, blocked.reasons)
         raise Refusal("\n  ".join(["These cells have no saved value and can't be computed:", *reasons])) from None

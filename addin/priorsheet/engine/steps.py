@@ -77,11 +77,6 @@ TO_TEXT = kernel(_to_text)
 _ELEMENT = Kernel(lambda table, at: table.reshape(len(table), -1)[:, int(at[0])], ("table", "value"), "value")
 
 
-def _shape(arrays: Sequence[Array]) -> tuple[int, ...]:
-    """That which aligned arrays broadcast to."""
-    return tuple(map(max, zip(*(array.shape for array in arrays), strict=True))) or (1,)
-
-
 def as_kind(values: Array, where: Mask, new_kind: int) -> Array:
     return np.where(where, pack(new_kind, payload(values)), values) if where.any() else values
 
@@ -140,7 +135,7 @@ class Steps:
             return self._apply_to_tables(step, arguments)
         arrays = aligned(*arguments)
         if not any(map(any_varying, arrays)):
-            result, shape = self._constant(step, arrays), _shape(arrays)
+            result, shape = self._constant(step, arrays), np.broadcast_shapes((1,), *(a.shape for a in arrays))
             return result if result.shape == shape else np.broadcast_to(result, shape)
         varying = reduce(np.logical_or, map(is_varying, arrays))
         operands = np.empty((*varying.shape, len(arrays)))

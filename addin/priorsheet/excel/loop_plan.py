@@ -6,7 +6,14 @@ import numpy as np
 
 from priorsheet.analyses.failures import fed_twice, too_few_stored
 from priorsheet.analyses.feeds import Feed
-from priorsheet.analyses.setup import DEFAULT_DRAWS, STORED_SEED_NAME, Setup, named_draw_cell, seed_to_use
+from priorsheet.analyses.setup import (
+    DEFAULT_DRAWS,
+    STANDALONE_NAME,
+    STORED_SEED_NAME,
+    Setup,
+    named_draw_cell,
+    seed_to_use,
+)
 from priorsheet.engine.values import Array, Integers
 from priorsheet.errors import Refusal, Scalar
 from priorsheet.excel.loop_streams import checked_seed
@@ -56,7 +63,7 @@ class Plan:
 
     def _stored_seed(self) -> Scalar:
         """A name that is a constant can be read only through a cell. Each draw writes the draw cell afresh."""
-        if not (self._draw_cell and self._copy.locate(self._sheet, "standalone_status")):
+        if not (self._draw_cell and self._copy.locate(self._sheet, STANDALONE_NAME)):
             return None
         return self._copy.recalculate({}, [self._draw_cell], {self._draw_cell: [[f"={STORED_SEED_NAME}"]]})[0][0][0]
 

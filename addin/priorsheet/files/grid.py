@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from priorsheet.bayes.checks import Array
 from priorsheet.errors import Refusal, Scalar
@@ -23,11 +24,16 @@ class Grid:
         number = self.numbers.item(row, column)
         return number if number == number else self.others.get((row, column))
 
-    def as_sheet(self, name: str) -> Sheet:
-        """The first of a workbook."""
-        filled = ~np.isnan(self.numbers)
+    def filled(self) -> NDArray[np.bool_]:
+        """Column by column in memory, since NumPy is slow to reduce along a short axis."""
+        filled = np.asfortranarray(~np.isnan(self.numbers))
         for cell in self.others:
             filled[cell] = True
+        return filled
+
+    def as_sheet(self, name: str) -> Sheet:
+        """The first of a workbook."""
+        filled = self.filled()
         columns, rows = np.nonzero(filled.T)
         if rows.max(initial=0) >= LAST_ROW or columns.max(initial=0) >= LAST_COLUMN:
             raise Refusal(

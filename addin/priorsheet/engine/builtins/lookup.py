@@ -30,6 +30,7 @@ from priorsheet.engine.values import (
     VALUE,
     VARYING_NUMBER,
     Array,
+    any_varying,
     is_error,
     is_text,
     is_varying,
@@ -85,7 +86,7 @@ def pick(lanes: Lanes, source: Source, rows: Array, columns: Array) -> Array:
     """The values at these places, counted from 1. The places may be arrays, and may vary."""
     rows, columns = aligned(rows, columns)
     height, width = _shape(source)
-    if not (is_varying(rows).any() or is_varying(columns).any()):
+    if not (any_varying(rows) or any_varying(columns)):
         down, across, valid, errors = _places(rows, columns, height, width)
         each_lane = (slice(None),) + (None,) * (down.ndim - 1)
         if isinstance(source, Area):
@@ -128,7 +129,7 @@ def _at(lanes: Lanes, source: Source, rows: Array, columns: Array) -> Evaluated:
         return _single(part(source, np.maximum(down - 1, 0), np.maximum(across - 1, 0), *size))
 
     def in_case(row: Array, column: Array) -> Evaluated:
-        varies = is_varying(row).any() or is_varying(column).any()
+        varies = any_varying(row) or any_varying(column)
         return _picked(lanes, source, row, column) if varies else at_constants(row, column)
 
     if rows[0].size > 1 or columns[0].size > 1:
@@ -136,7 +137,7 @@ def _at(lanes: Lanes, source: Source, rows: Array, columns: Array) -> Evaluated:
             raise Unsupported("a random row or column chosen inside an array formula; put the choice in its own cell")
         return pick(lanes, source, *(np.where(place == 0, 1.0, place) for place in (rows, columns)))
     rows, columns = rows.ravel(), columns.ravel()
-    if not (is_varying(rows).any() or is_varying(columns).any()):
+    if not (any_varying(rows) or any_varying(columns)):
         return at_constants(rows, columns)
     places = np.append(rows, columns)
     if not lanes.wants_reference:

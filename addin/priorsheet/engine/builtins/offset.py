@@ -7,7 +7,7 @@ from priorsheet.engine.builtins.lookup import can_pick_from, pick, whole
 from priorsheet.engine.builtins.registry import Number, Reference, Value, kernel, structural
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import Area, Evaluated, Fails, Line, aligned, as_table, uniform
-from priorsheet.engine.values import REF, VALUE, Array, bits, is_error, is_varying
+from priorsheet.engine.values import REF, VALUE, Array, any_varying, bits, is_error, is_varying
 from priorsheet.files.addresses import LAST_COLUMN, LAST_ROW
 
 _FEW_MOVES = 20
@@ -102,7 +102,7 @@ def _from_one_table(lanes: Lanes, start: Area, down: Array, across: Array, tall:
     found = as_table(pick(lanes, table, *places))
     if size == 1:
         return Line(found, start.part(0, 0, 1, 1))
-    slides = any(length[0] > 1 and is_varying(move).any() for move, length in ((down, tall), (across, wide)))
+    slides = any(length[0] > 1 and any_varying(move) for move, length in ((down, tall), (across, wide)))
     # Along a side of one cell, the place doesn't matter.
     rows, columns = (np.where(is_varying(move), 0, move).astype(np.int64) for move in (down, across))
     return Line(found, None if slides else start.part(rows, columns, int(tall[0]), int(wide[0])))

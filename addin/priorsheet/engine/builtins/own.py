@@ -14,13 +14,13 @@ from priorsheet.engine.operands import Evaluated, Split
 from priorsheet.engine.reader import each
 from priorsheet.engine.values import (
     Array,
+    any_varying,
     decode,
     decode_rows,
     encode,
     encode_rows,
     is_blank,
     is_error,
-    is_varying,
     same,
     text,
 )
@@ -59,7 +59,7 @@ def _evaluate(
 
 def _for_draws(lanes: Lanes, function: Function, tables: list[Array]) -> Array:
     """One step for all the draws. It takes them together where the declaration can, and one by one where not."""
-    varying = [position for position, table in enumerate(tables) if is_varying(table).any()]
+    varying = [position for position, table in enumerate(tables) if any_varying(table)]
     refusals, cell = lanes.compiler.refusals, int(lanes.cells[0])
     shape: tuple[int, ...] = (1, 1)
     if function.returns_table:
@@ -108,11 +108,7 @@ def _enter(function: Function) -> None:
         compiler = lanes.compiler
         if function.name == "PSA_RAND" and compiler.seed is not None and len(tables) > 2:
             tables[2], lanes.changed[:] = np.full((1, 1, 1), float(compiler.seed)), True
-        if (
-            compiler.needs_uniforms
-            and function.name == "PSA_RAND"
-            and not any(is_varying(t).any() for t in tables[1:2])
-        ):
+        if compiler.needs_uniforms and function.name == "PSA_RAND" and not any(map(any_varying, tables[1:2])):
             reason = (
                 "PSA_RAND's draw is the same on every draw. It must be the draw cell, as named on the PSA setup sheet"
             )
@@ -122,7 +118,7 @@ def _enter(function: Function) -> None:
             if not u or (is_blank(u[0]) | same(u[0], text(""))).all():
                 reason = f"{function.name} has no u, so it would stay at its mean. Give it PSA_RAND(...) or RAND()"
                 return lanes.give_up(reason, always=True)
-        if any(is_varying(table).any() for table in tables):
+        if any(map(any_varying, tables)):
             result = _for_draws(lanes, function, tables)
         else:
             constants, cell = [table[0] for table in tables], int(lanes.cells[0])

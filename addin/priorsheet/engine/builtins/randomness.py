@@ -6,7 +6,7 @@ from priorsheet.bayes.uniforms import uniforms
 from priorsheet.engine.builtins.registry import Kernel, Logical, Number, Unsupported, kernel, structural
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import limit, uniform
-from priorsheet.engine.values import NUM, VALUE, Array, is_varying
+from priorsheet.engine.values import NUM, VALUE, Array, any_varying
 
 
 def stream_of_cell(address: str, call: int, element: int) -> str:
@@ -74,7 +74,7 @@ def rand_array(
 ) -> Array:
     zero, one = np.zeros(1), np.ones(1)
     height, width = (one if size is None else size for size in (height, width))
-    if is_varying(height).any() or is_varying(width).any():
+    if any_varying(height) or any_varying(width):
         raise Unsupported("RANDARRAY of a size that varies", opaque=True)
     shape = [max(uniform(lanes.whole_numbers(size)), 1) for size in (height, width)]
     if shape[0] * shape[1] > 100_000:

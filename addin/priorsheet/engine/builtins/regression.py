@@ -11,7 +11,7 @@ from priorsheet.engine.builtins.totals import matrix_product
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import Fails, limit, uniform
 from priorsheet.engine.steps import numeric
-from priorsheet.engine.values import NA, REF, VALUE, Array, is_varying
+from priorsheet.engine.values import NA, REF, VALUE, Array, any_varying
 
 _NEARLY_DEPENDENT = 1e-10
 
@@ -57,7 +57,7 @@ def _logarithm(values: Table) -> Table:
 
 
 def _flag(lanes: Lanes, flag: Array | None, default: bool) -> bool:
-    if flag is not None and is_varying(flag).any():
+    if flag is not None and any_varying(flag):
         raise Unsupported("a least-squares fit whose options differ from draw to draw")
     return default if flag is None else bool(uniform(lanes.whole_numbers(flag)))
 

@@ -8,7 +8,18 @@ from priorsheet.engine.builtins.lookup import whole
 from priorsheet.engine.builtins.registry import Logical, Number, Operand, Table, Unsupported, Value, structural
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import Evaluated, Fails, Split, limit, uniform
-from priorsheet.engine.values import CALC, NA, VALUE, VARYING_ANY, Array, is_blank, is_error, is_varying, kind
+from priorsheet.engine.values import (
+    CALC,
+    NA,
+    VALUE,
+    VARYING_ANY,
+    Array,
+    any_varying,
+    is_blank,
+    is_error,
+    is_varying,
+    kind,
+)
 
 _ROWS, _COLUMNS = 1, 2
 
@@ -50,7 +61,7 @@ def _cutting(kept: Callable[[int], slice]) -> Callable[..., Evaluated]:
 
 def _same_in_all(lanes: Lanes, values: Array, name: str) -> Array:
     """The first lane's values, which shape the result."""
-    if is_varying(values).any():
+    if any_varying(values):
         raise Unsupported(f"{name} where what is chosen differs from draw to draw")
     lanes.stop_at_error(values)
     if (values != values[0]).any():

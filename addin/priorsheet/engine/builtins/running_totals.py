@@ -13,7 +13,7 @@ from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import MOST_AT_ONCE, Area, Evaluated
 from priorsheet.engine.reader import each
 from priorsheet.engine.steps import Steps
-from priorsheet.engine.values import Array, Integers, is_error, is_varying
+from priorsheet.engine.values import Array, Integers, any_varying, is_error
 
 
 def _anchored_end(area: Area) -> tuple[bool, bool] | None:
@@ -51,7 +51,7 @@ def running_total(
 
 def _running(steps: Steps, terms: Array, backwards: bool) -> Array:
     """Of two errors, the one that comes first on the sheet wins."""
-    if is_varying(terms).any():
+    if any_varying(terms):
         return steps.running(ADD, terms, backwards)
     failed = is_error(terms)
     places: Integers = np.maximum.accumulate(np.arange(len(terms)) * failed) if backwards else np.array(failed.argmax())

@@ -6,7 +6,16 @@ from priorsheet.engine.builtins.comparison import ranks
 from priorsheet.engine.builtins.registry import Logical, Table, Unsupported, kernel, structural
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import Fails, Split, uniform
-from priorsheet.engine.values import CALC, VALUE, Array, bits, is_blank, is_error, is_varying, without_origin
+from priorsheet.engine.values import (
+    CALC,
+    VALUE,
+    Array,
+    any_varying,
+    bits,
+    is_blank,
+    is_error,
+    without_origin,
+)
 
 _ASCENDING = np.ones((1, 1, 1))
 
@@ -23,7 +32,7 @@ def _sorted(table: Table, keys: Table, directions: Table) -> Table:
 
 def _fixed(lanes: Lanes, values: Array, name: str) -> list[int]:
     """Options, which have to be the same on every draw."""
-    if is_varying(values).any():
+    if any_varying(values):
         raise Unsupported(f"{name} with options that differ from draw to draw")
     return [uniform(lanes.whole_numbers(option)) for option in lanes.number(values).reshape(len(values), -1).T]
 
@@ -60,7 +69,7 @@ def sort_by(lanes: Lanes, table: Table, first: Table, order: Table | None = None
 
 @structural("UNIQUE")
 def unique(lanes: Lanes, table: Table, across: Logical = False, exactly_once: Logical = False) -> Array:
-    if is_varying(table).any():
+    if any_varying(table):
         raise Unsupported("UNIQUE of values that differ from draw to draw")
     if len(table) > 1:
         raise Split(lanes.cells)

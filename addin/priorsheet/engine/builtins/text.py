@@ -12,7 +12,7 @@ from priorsheet.engine.builtins.registry import Logical, Number, Table, Text, Un
 from priorsheet.engine.conversion import as_text, to_logical, to_number, to_strict_number
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.operands import Evaluated, Fails, uniform
-from priorsheet.engine.values import CALC, NA, VALUE, Array, bits, decode, is_blank, is_varying, same, text
+from priorsheet.engine.values import CALC, NA, VALUE, Array, any_varying, bits, decode, is_blank, same, text
 from priorsheet.errors import ExcelError, Scalar
 from priorsheet.files import addresses
 from priorsheet.files.addresses import LAST_COLUMN, LAST_ROW, column_letters
@@ -59,7 +59,7 @@ def textsplit(
     padding: Value | None = None,
 ) -> Evaluated:
     def known(values: Array) -> Scalar:
-        if values[0].size > 1 or is_varying(values).any():
+        if values[0].size > 1 or any_varying(values):
             raise Unsupported("TEXTSPLIT of an array, or of text that differs from draw to draw")
         lanes.stop_at_error(values)
         uniform(bits(values).ravel())

@@ -28,6 +28,7 @@ from priorsheet.engine.values import (
     VALUE,
     VARYING_ANY,
     Array,
+    any_varying,
     is_blank,
     is_logical,
     is_number,
@@ -201,7 +202,7 @@ def matrix_product(lanes: Lanes, left: Table, right: Table) -> Array:
     lanes.stop_at_error(right)
     if inner != right.shape[1]:
         raise Fails(VALUE)
-    if height * inner * width > MOST_AT_ONCE and not (is_varying(left).any() or is_varying(right).any()):
+    if height * inner * width > MOST_AT_ONCE and not (any_varying(left) or any_varying(right)):
         limit(count, height * width)
         return lanes.apply(_constant_product, left, right)
     limit(count, height * inner * width)

@@ -1,13 +1,12 @@
 """A file that was cut inside its last number still has a value in every column, so only that number shows it."""
 
 import io
-import re
 from typing import IO
 
 from priorsheet.errors import Refusal
 
 _TAIL, _FEWEST_LINES = 1 << 20, 20
-_REVERSED_NUMBER = re.compile(rb"[-+.\deE]*")
+_IN_NUMBERS = b"0123456789+-.eE"
 
 
 def refuse_cut_number(name: str, file: IO[bytes]) -> None:
@@ -17,8 +16,7 @@ def refuse_cut_number(name: str, file: IO[bytes]) -> None:
     if not file.read().strip():
         return
     file.seek(max(size - _TAIL, 0))
-    ends = (_REVERSED_NUMBER.findall(line[:-40:-1])[0][::-1] for line in file.read().splitlines())
-    *above, last = ends
+    *above, last = (line[len(line.rstrip(_IN_NUMBERS)) :] for line in file.read().splitlines())
     # The upper half may hold titles, comments and the header.
     lengths = [len(end) for end in above[len(above) // 2 :] if end]
     if last and len(lengths) >= _FEWEST_LINES and len(last) < min(lengths) - 1:

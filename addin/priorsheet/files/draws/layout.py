@@ -33,11 +33,7 @@ def is_word(value: Scalar) -> bool:
 
 
 def find_layout(source: str, grid: Grid) -> Layout:
-    # Column by column in memory, since NumPy is slow to reduce along a short axis.
-    numeric = np.asfortranarray(~np.isnan(grid.numbers))
-    filled = numeric.copy("F")
-    for cell in grid.others:
-        filled[cell] = True
+    numeric, filled = np.asfortranarray(~np.isnan(grid.numbers)), grid.filled()
     # A header may begin "# cost" or "#", so a row that is all words and lies just above the numbers is no comment.
     comments = {row: text for (row, at), text in grid.others.items() if not at and _is_comment(text)}
     numeric[list(comments)] = False

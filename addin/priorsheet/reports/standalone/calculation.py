@@ -11,7 +11,7 @@ from priorsheet.engine.compiler import Compiler
 from priorsheet.engine.lanes import Lanes
 from priorsheet.engine.model import Model
 from priorsheet.engine.operands import Area
-from priorsheet.engine.values import Array, Integers, decode_rows, is_varying
+from priorsheet.engine.values import Array, Integers, any_varying, decode_rows, is_varying
 from priorsheet.errors import Scalar
 from priorsheet.files.addresses import cell_key, split_key
 
@@ -77,4 +77,4 @@ class Calculation:
 
 
 def _known(values: Array) -> list[list[Scalar]] | None:
-    return None if is_varying(values).any() else decode_rows(values)
+    return None if any_varying(values) else decode_rows(values)

@@ -7,7 +7,7 @@ from priorsheet.analyses.setup import DEFAULT_DRAWS, Setup
 from priorsheet.engine.check import ABSOLUTE, RELATIVE
 from priorsheet.engine.layout import members
 from priorsheet.engine.model import Model
-from priorsheet.engine.values import Integers, agree, decode, encode_rows, is_error, is_varying, same
+from priorsheet.engine.values import Integers, agree, any_varying, decode, encode_rows, is_error, is_varying, same
 from priorsheet.errors import ExcelError, Refusal, Scalar
 from priorsheet.files.addresses import a1, cell_key, split_key
 from priorsheet.files.sheet import Formula
@@ -207,7 +207,7 @@ class Draft:
             found = copy.compiler.values(
                 np.array([cell_key(position, row, column) for row, column, _ in cells], np.int64)
             )
-            incomplete |= is_varying(found).any()
+            incomplete |= any_varying(found)
             for (_, _, cell), value, unknown in zip(cells, found.tolist(), is_varying(found), strict=True):
                 cell.value = None if unknown else decode(value)
         if incomplete or stale.any():

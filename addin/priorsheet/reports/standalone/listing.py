@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from priorsheet.analyses.setup import STANDALONE_NAME
 from priorsheet.reports.standalone.conversion import Conversion
 from priorsheet.reports.standalone.pages import Page
 
-STATUS, CHANGES = "standalone_status", "standalone_changes"
+STATUS, CHANGES = STANDALONE_NAME, "standalone_changes"
 CHANGED = "CHANGED"
 _HEADINGS_ROW = 7
 _FORMULA_WIDTH = 100

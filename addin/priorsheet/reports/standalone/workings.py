@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from priorsheet.analyses.setup import STORED_SHEET
 from priorsheet.bayes.uniforms import stream_name, uniforms
 from priorsheet.errors import ExcelError, Refusal, Scalar
 from priorsheet.files.addresses import LAST_COLUMN, absolute
@@ -40,7 +41,7 @@ class Workings:
         self.steps = Page(unused_name("Workings", taken), "Workings", note, (44, 30, 14), _FIRST_ROW - 1)
         self.steps.headings(_FIRST_ROW - 1, 1, "First needed by", "Step", "Value")
         note = "Uniforms, with one row a draw, and other long tables that formulas read. Don't change or sort them."
-        self.stored = Page(unused_name("Stored values", taken), "Stored values", note, (22,), _FIRST_ROW - 1)
+        self.stored = Page(unused_name(STORED_SHEET, taken), STORED_SHEET, note, (22,), _FIRST_ROW - 1)
         self.stored.heights[_FIRST_ROW - 1] = 32
         self.draws, self.owner = draws, ""
         self.seeds: set[tuple[str, int]] = set()
