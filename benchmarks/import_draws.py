@@ -44,7 +44,7 @@ def cases(folder: Path) -> dict[str, tuple[list[Path], list[Path], dict[str, Any
     table.rename(index=lambda row: f'"{row + 1}"').to_csv(from_r, float_format="%.15g", quotechar="'")
     table.to_csv(european, index=False, sep=";", decimal=",", float_format="%.6g")
     labelled = folder / "labelled.csv"
-    table.rename(index="sim{}".format).to_csv(labelled)
+    table.rename(index="result.{}".format).to_csv(labelled)
     index.write_text("".join(f"{name} {at * DRAWS + 1} {(at + 1) * DRAWS}\n" for at, name in enumerate(table)))
     stan, coda = ([folder / name.format(at + 1) for at in range(CHAINS)] for name in ("s{}.csv", "CODAchain{}.txt"))
     for at in range(CHAINS):

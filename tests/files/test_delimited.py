@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from priorsheet.errors import ExcelError, Refusal
@@ -81,30 +81,36 @@ def test_labels_empty_columns_and_short_rows_are_read_in_bulk(monkeypatch):
     assert block.labels == {3: ["a"] * 5000 + ["", ""]}
 
 
+@pytest.mark.parametrize("label", ["result.{}", '"chain 1, draw {}"', "1.2.{}"])
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", ".")])
+def test_labels_with_points_or_commas_are_read_in_bulk(monkeypatch, label, separator, mark):
+    monkeypatch.setattr(stretches, "_FILE_FOR_PANDAS", 0)
+    text = "".join(separator.join([label.format(row), f"0{mark}25", "3\n"]) for row in range(5000))
+    assert delimited._Reader("t.csv", separator, len(text)).block(text.encode()) is not None
+    assert rows(text) == [[label.format(row).strip('"'), 0.25, 3] for row in range(5000)]
+
+
+@pytest.mark.parametrize("label", ["result.25", "dose 0.25", '"a;0.25;b"'])
+def test_a_label_does_not_show_the_decimal_mark(monkeypatch, label):
+    monkeypatch.setattr(stretches, "_FILE_FOR_PANDAS", 0)
+    text = "name;a;b\n" + f"{label};1.500;3\n" * 5000
+    with pytest.raises(Refusal, match="may be decimal or separate thousands"):
+        rows(text)
+    assert {row[1] for row in rows(f"{text}last;0,5;3\n")[1:-1]} == {1500}
+
+
 FIELDS = st.sampled_from(
     [
         *("", " ", "1", " 2 ", '"3"', "007", "+4", "1e3", "1.500", "0.25", "0,5", "1,500", "9" * 20, "1e999", "5%"),
-        *(
-            "nan",
-            "NaN",
-            "NA",
-            "inf",
-            "-Infinity",
-            "TRUE",
-            "false",
-            "a",
-            "é",
-            "# b",
-            "v1.25",
-            '"x;y,z"',
-            ' "p,q"',
-            "1_0",
-        ),
+        *("nan", "NaN", "NA", "inf", "-Infinity", "TRUE", "false", "a", "é", "# b", "1_0", "#N/A", "1.", "-.5e3"),
+        *("v1.25", "r 0,5", "1.2.3", '"x;y,z"', ' "p,q"', '"a;0,5;b"', '"a,0.5,b"', '"0,5"', '"1,500"', "1.000,5"),
     ]
 )
 
 
 @given(st.lists(st.lists(FIELDS, max_size=3), min_size=1, max_size=3), st.sampled_from([",", ";"]))
+@example([["9" * 20], ["1_0"]], ";")
+@example([["0.5e999", "1,500"], ["a", "1,500"]], ";")
 @settings(max_examples=300)
 def test_reading_in_bulk_equals_reading_field_by_field(odd, separator):
     lines = [separator.join(["1", "2", "3", "4", *fields]) for fields in odd]

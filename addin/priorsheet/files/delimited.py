@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from itertools import chain
 from typing import IO
 
@@ -14,15 +15,11 @@ from priorsheet.files.typed import from_typed
 
 _GROUP_GAP = re.compile(r"(?<=\d)[ \xa0\u202f'\u2019](?=\d{3})")
 _IN_ENGLISH = {".": str.maketrans("\u2212", "-"), ",": str.maketrans("\u2212,.", "-.,")}
-# A number whose mark can't be separating thousands.
-_SURELY_DECIMAL = {
-    mark: re.compile(rf"(?<!\d)(?:(?:0?|\d{{4,}})[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}})(?!\d))".encode())
-    for mark in ".,"
-}
 _SPACED_NUMBERS = re.compile(r'"?[-+.\d]+"?(?: +[-+.\deE]+)+')
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][+-]?\d+)?")
 
 _WORD = re.compile(rb"[#a-df-zA-DF-Z]")
+_LINE_OF_NO_WORD = re.compile(r"\n(?![a-z])|\n(?:true|false)$", re.IGNORECASE | re.MULTILINE)
 
 # A library reads a long stretch of plain numbers. A stretch with anything else is cut up, and its short parts are read
 # field by field. Sizes are in bytes.
@@ -46,35 +43,47 @@ def read_grid(name: str, file: IO[bytes], size: int) -> Grid:
     grid = empty_grid(name, reader.rows, reader.width)
     for top, numbers in reader.blocks.items():
         grid.numbers[top : top + len(numbers), : numbers.shape[1]] = numbers
-    for cell, field in reader.fields.items():
+    grid.others.update(reader.words)
+    for (row, column), field in reader.fields.items():
         if isinstance(value := _value(field, mark), float):
-            grid.numbers[cell] = value
+            grid.numbers[row, column] = value
         elif value is not None:
-            grid.others[cell] = value
+            grid.others[column][row] = value
     return grid
 
 
 class _Reader:
-    """Gathers `blocks` of numbers by their first row, and all other `fields`, which await the decimal mark."""
+    """Gathers `blocks` of numbers by their first row, their `words`, and other `fields`, which await the mark."""
 
     def __init__(self, name: str, separator: str, file_size: int) -> None:
         self.name, self.separator, self._file_size = name, separator, file_size
         self.rows = self.width = 0
         self.blocks: dict[int, Array] = {}
+        self.words: defaultdict[int, dict[int, Scalar]] = defaultdict(dict)
         self.fields: dict[tuple[int, int], str] = {}
         self._shown: dict[str, str] = {}
+        self._marks = [b"."] if separator == "," else [b".", b","]
+        self._sure = _surely_decimal(separator, b"".join(self._marks).decode())
 
     def block(self, stretch: bytes) -> Block | None:
-        mark = self._mark(stretch)
-        if stretch.isspace() or (mark == "," and b"." in stretch):
+        """None unless its numbers have a sure mark, or none at all. A mark in a label shows nothing."""
+        sure = self._sure_number(stretch)
+        mark = sure["mark"].decode() if sure else "."
+        if stretch.isspace() or not (block := read_block(stretch, self.separator, mark, self._file_size)):
             return None
-        return read_block(stretch, self.separator, mark, self._file_size)
+        labels = "\n".join(map("\n".join, block.labels.values())).encode()
+        if sure:
+            return None if self.separator.encode() in labels and self._sure_number(labels) else block
+        return None if any(stretch.count(mark) > labels.count(mark) for mark in self._marks) else block
 
     def add(self, stretch: bytes, block: Block | None) -> None:
-        if block is not None and self._has_a_sure_mark(stretch):
+        if block is not None:
+            if sure := self._sure_number(stretch):
+                line = self.rows + stretch.count(b"\n", 0, sure.start()) + 1
+                self._shown.setdefault(sure["mark"].decode(), f"{sure['number'].decode()} on line {line}")
             self.blocks[self.rows] = block.numbers
             for column, labels in block.labels.items():
-                self.fields |= {(row, column): label.strip() for row, label in enumerate(labels, self.rows)}
+                self._add_labels(column, list(map(str.strip, labels)))
             self.rows, self.width = self.rows + len(block.numbers), max(self.width, block.numbers.shape[1])
         elif len(stretch) > _SHORT and len(parts := list(stretches(io.BytesIO(stretch), len(stretch) // 8))) > 1:
             for part in parts:
@@ -85,17 +94,14 @@ class _Reader:
                 self.fields |= {(self.rows, column): field.strip() for column, field in enumerate(row) if field}
                 self.rows, self.width = self.rows + 1, max(self.width, len(row))
 
-    def _mark(self, stretch: bytes) -> str:
-        return "," if self.separator != "," and b"," in stretch else "."
+    def _add_labels(self, column: int, labels: list[str]) -> None:
+        if _LINE_OF_NO_WORD.search("\n".join(["", *labels])):
+            self.fields |= {(row, column): label for row, label in enumerate(labels, self.rows)}
+        else:
+            self.words[column].update(enumerate(labels, self.rows))
 
-    def _has_a_sure_mark(self, stretch: bytes) -> bool:
-        """Or none at all."""
-        if (mark := self._mark(stretch)).encode() not in stretch:
-            return True
-        if sure := _SURELY_DECIMAL[mark].search(stretch):
-            line = self.rows + stretch.count(b"\n", 0, sure.start()) + 1
-            self._shown.setdefault(mark, f"{sure[0].decode()} on line {line}")
-        return bool(sure)
+    def _sure_number(self, text: bytes) -> re.Match[bytes] | None:
+        return self._sure.search(text) if any(mark in text for mark in self._marks) else None
 
     def decimal_mark(self) -> str:
         """The mark is shown by any number that can be read only one way, such as 0,25 or 1,234.5."""
@@ -114,9 +120,17 @@ class _Reader:
         return next(iter(shown), ".")
 
 
+def _surely_decimal(separator: str, marks: str) -> re.Pattern[bytes]:
+    """A whole field that is a number whose mark can't be separating thousands, as it could in 1,250."""
+    inside = r"\S" if separator == " " else rf"[^{re.escape(separator)}\r\n]"
+    doubtful = rf"(?!0[{marks}])\d{{1,3}}[{marks}]\d{{3}}(?!\d)"
+    number = rf"[-+]?(?!{doubtful})\d*(?P<mark>[{marks}])\d+(?:[eE][-+]?\d\d?)?"
+    return re.compile(rf'(?<!{inside})[ "]{{0,40}}(?P<number>{number})[ "]{{0,40}}(?!{inside})'.encode())
+
+
 def _ends_apart(stretch: bytes) -> list[bytes]:
-    """A header or comments are cut off, so that the rest can be read in one go."""
-    if not _WORD.search(stretch[:500] + stretch[-500:]):
+    """A header or comments are cut off, so that the rest can be read in one go. Only a file's ends are short."""
+    if len(stretch) >= _LONG or not _WORD.search(stretch[:500] + stretch[-500:]):
         return [stretch] if stretch else []
     head = stretch.find(b"\n", 2 * _SHORT) + 1
     tail = max(head, stretch.rfind(b"\n", 0, max(len(stretch) - _SHORT // 2, 0)) + 1)

@@ -1,5 +1,6 @@
 """A rectangle of values from a CSV file or a sheet, held so that a million numbers are one array."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,17 +19,25 @@ class Grid:
     """Rows and columns count from 0. `numbers` is NaN where a cell is empty, or where its value is in `others`."""
 
     numbers: Array
-    others: dict[tuple[int, int], Scalar]
+    others: defaultdict[int, dict[int, Scalar]]
+    """By column, then by row."""
 
     def at(self, row: int, column: int) -> Scalar:
         number = self.numbers.item(row, column)
-        return number if number == number else self.others.get((row, column))
+        return number if number == number else self.others[column].get(row)
+
+    def cells(self, rows: NDArray[np.intp], column: int) -> list[Scalar]:
+        cells = list(map(self.others[column].get, rows.tolist()))
+        numbers = self.numbers[rows, column]
+        for place in np.flatnonzero(~np.isnan(numbers)).tolist():
+            cells[place] = numbers.item(place)
+        return cells
 
     def filled(self) -> NDArray[np.bool_]:
         """Column by column in memory, since NumPy is slow to reduce along a short axis."""
         filled = np.asfortranarray(~np.isnan(self.numbers))
-        for cell in self.others:
-            filled[cell] = True
+        for column, cells in self.others.items():
+            filled[np.fromiter(cells, np.intp), column] = True
         return filled
 
     def as_sheet(self, name: str) -> Sheet:
@@ -39,7 +48,11 @@ class Grid:
             raise Refusal(
                 f"{name} has {len(filled):,} lines of {filled.shape[1]:,} fields, which don't fit in a worksheet."
             )
-        others = {cell_key(0, row + 1, column + 1): value for (row, column), value in self.others.items()}
+        others = {
+            cell_key(0, row + 1, column + 1): value
+            for column, cells in self.others.items()
+            for row, value in cells.items()
+        }
         return Sheet(
             name, cell_key(0, rows + 1, columns + 1), self.numbers[rows, columns], others, np.full(len(rows), -1)
         )
@@ -54,4 +67,4 @@ def check_size(name: str, rows: int, columns: int) -> None:
 
 def empty_grid(name: str, rows: int, columns: int) -> Grid:
     check_size(name, rows, columns)
-    return Grid(np.full((rows, columns), np.nan), {})
+    return Grid(np.full((rows, columns), np.nan), defaultdict(dict))

@@ -1,7 +1,6 @@
 """A long text file in stretches of whole lines, and a library's reading of those that hold mostly numbers."""
 
 import io
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ T = TypeVar("T")
 # pandas is up to three times as fast as NumPy, but slow to import and to call. Sizes are in bytes.
 _FILE_FOR_PANDAS, _STRETCH_FOR_PANDAS = 1 << 20, 1 << 15
 _THREADS = 2
+_MARKS_SWAPPED = bytes.maketrans(b",.", b".,")
 _OPTIONS = {"header": None, "skip_blank_lines": False, "keep_default_na": False, "na_values": [""], "low_memory": False}
 
 
@@ -71,7 +71,7 @@ def read_block(stretch: bytes, separator: str, mark: str, file_size: int) -> Blo
 
 
 def _by_numpy(stretch: bytes, separator: str, mark: str) -> Block | None:
-    lines = stretch.replace(mark.encode(), b".").splitlines()
+    lines = (stretch.translate(_MARKS_SWAPPED) if mark == "," else stretch).splitlines()
     delimiter = None if separator == " " else separator
     numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', ndmin=2, encoding="ascii")
     return Block(numbers, {}) if len(numbers) == len(lines) and np.isfinite(numbers).all() else None
@@ -82,14 +82,16 @@ def _by_pandas(stretch: bytes, separator: str, mark: str) -> Block | None:
 
     options = _OPTIONS | {"sep": r"\s+" if separator == " " else separator, "decimal": mark}
     table = pd.read_csv(io.BytesIO(stretch), **options)
-    labelled = [column for column, kind in enumerate(table.dtypes) if kind.kind not in "if"]
-    if 2 * len(labelled) > table.shape[1]:
+    labelled = [column for column, kind in enumerate(table.dtypes) if kind.kind not in "iuf"]
+    # A column with a huge whole number is read by Python's rules, in which 1_0 is ten.
+    kinds = {pd.api.types.infer_dtype(table[column]) for column in labelled}
+    if 2 * len(labelled) > table.shape[1] or kinds - {"string", "boolean"}:
         return None
     labels = {}
     for column in labelled:
         labels[column], table[column] = table[column].fillna("").astype(str).tolist(), np.nan
-        # A mark might pass for a number's, and the rest might be split otherwise when read field by field.
-        if re.search(r'[.,"\r\n]', "".join(labels[column])):
+        # These might be split otherwise when read field by field.
+        if any(map("".join(labels[column]).__contains__, '"\r\n')):
             return None
     numbers = table.to_numpy(float)
     return None if np.isinf(numbers).any() else Block(numbers, labels)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ class Layout:
     """The rows of titles above the header."""
 
 
-def is_word(value: Scalar) -> bool:
+def is_word(value: Scalar) -> TypeGuard[str]:
     """Text, other than that which stands for a missing number."""
     return isinstance(value, str) and not _MISSING.fullmatch(value)
 
@@ -35,7 +36,7 @@ def is_word(value: Scalar) -> bool:
 def find_layout(source: str, grid: Grid) -> Layout:
     numeric, filled = np.asfortranarray(~np.isnan(grid.numbers)), grid.filled()
     # A header may begin "# cost" or "#", so a row that is all words and lies just above the numbers is no comment.
-    comments = {row: text for (row, at), text in grid.others.items() if not at and _is_comment(text)}
+    comments = {row: text for row, text in grid.others[0].items() if "#" in str(text) and _COMMENT.match(str(text))}
     numeric[list(comments)] = False
     counted = np.count_nonzero(numeric.any(axis=1))
     if not counted:
@@ -56,10 +57,6 @@ def find_layout(source: str, grid: Grid) -> Layout:
     names = [" ".join(as_typed(grid.at(header, at)).split()) for at in range(filled.shape[1])]
     rows = rows[rows > header]
     return Layout(names, rows, filled[rows], list(map(str, comments.values())), above.index(header))
-
-
-def _is_comment(text: Scalar) -> bool:
-    return isinstance(text, str) and _COMMENT.match(text) is not None
 
 
 def _is_header(grid: Grid, row: int, columns: NDArray[np.intp]) -> bool:

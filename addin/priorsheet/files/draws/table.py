@@ -86,16 +86,15 @@ class _Columns:
             unheaded = not name and any(self._names) and len(np.unique(numbers)) == len(numbers)
             return unheaded or bool(len(numbers) > 2 and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
         cells = self._cells(at)
-        words = [str(cell) for cell in cells if is_word(cell)]
-        if not words or (not names_rows and any(re.search(r"\d", word) for word in words)):
+        distinct, last = set(cells), next(filter(is_word, reversed(cells)), None)
+        if last is None or (not names_rows and any(re.search(r"\d", word) for word in filter(is_word, distinct))):
             return False
-        if first and _SUMMARY.fullmatch(words[-1]):
+        if first and _SUMMARY.fullmatch(last):
+            raise Refusal(f'{self._place(cells.index(last), at)} is "{last}". Remove rows that aren\'t draws.')
+        if 1 < len(distinct) <= len(cells) // 2 and all(map(is_word, distinct)):
+            groups = listed(sorted(map(str, distinct)))
             raise Refusal(
-                f'{self._place(cells.index(words[-1]), at)} is "{words[-1]}". Remove rows that aren\'t draws.'
-            )
-        if len(words) == len(cells) and 1 < len(set(words)) <= len(words) // 2:
-            raise Refusal(
-                f"{self._source}: column {name or at + 1} divides the rows into groups ({listed(sorted(set(words)))}). "
+                f"{self._source}: column {name or at + 1} divides the rows into groups ({groups}). "
                 "Give one row a draw and one column a quantity, or remove that column."
             )
         return True
@@ -166,7 +165,7 @@ class _Columns:
         return numbers
 
     def _cells(self, at: int) -> list[Scalar]:
-        return [self._grid.at(row, at) for row in self._rows.tolist()]
+        return self._grid.cells(self._rows, at)
 
     def _place(self, row: int, at: int) -> str:
         return f"{self._source}, row {self._rows[row] + 1:,}, column {self._names[at] or at + 1}"

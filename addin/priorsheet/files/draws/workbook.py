@@ -33,7 +33,7 @@ def read_sheet_grid(path: Path, name: str | None) -> tuple[str, Grid]:
                 grid.numbers[row - 1, column - 1] = number
                 continue
         if value is not None:
-            grid.others[row - 1, column - 1] = value
+            grid.others[column - 1][row - 1] = value
     return source, grid
 
 
