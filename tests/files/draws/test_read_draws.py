@@ -200,6 +200,12 @@ def test_a_sheet_with_a_title_empty_rows_and_numbers_as_text(tmp_path):
     assert read_draws(path, sheet="fit").names == ("a", "b")
 
 
+def test_a_sheet_of_text_with_decimal_commas_is_refused_for_that(tmp_path):
+    pd.DataFrame({"a": ["0,25", "-1,5"]}).to_excel(path := tmp_path / "t.xlsx", index=False)
+    with pytest.raises(Refusal, match='row 2, column 1 is the text "0,25", whose comma'):
+        read_draws(path)
+
+
 def test_real_files_agree_with_pandas(shared):
     folder = shared / "draws"
     for path in set(folder.glob("*.csv")) - {folder / "sources.csv"}:

@@ -12,6 +12,7 @@ from priorsheet.files.grid import Grid
 from priorsheet.files.typed import as_typed
 
 _MISSING = re.compile(r"[-+]?(na|n/a|nan|inf|infinity|null|none)?|\W+", re.IGNORECASE)
+_NUMBER_WITH_COMMA = re.compile(r"[-+]?[\d.]+,\d+([eE][-+]?\d+)?")
 # Not #1, ##### or an error in another language, such as #NV, each of which may start a draw.
 _COMMENT = re.compile(r"#$|#+\s|#[A-Z]?[a-z]")
 
@@ -40,6 +41,7 @@ def find_layout(source: str, grid: Grid) -> Layout:
     numeric[list(comments)] = False
     counted = np.count_nonzero(numeric.any(axis=1))
     if not counted:
+        _refuse_numbers_as_text(source, grid)
         raise Refusal(f"{source} has no rows of numbers. It must have a header row, then one row a draw.")
     share = numeric.sum(axis=0) / counted
     columns = np.flatnonzero(share > 0.5 if share.max() > 0.5 else share > 0)
@@ -57,6 +59,16 @@ def find_layout(source: str, grid: Grid) -> Layout:
     names = [" ".join(as_typed(grid.at(header, at)).split()) for at in range(filled.shape[1])]
     rows = rows[rows > header]
     return Layout(names, rows, filled[rows], list(map(str, comments.values())), above.index(header))
+
+
+def _refuse_numbers_as_text(source: str, grid: Grid) -> None:
+    for column, cells in grid.others.items():
+        for row, text in cells.items():
+            if _NUMBER_WITH_COMMA.fullmatch(str(text)):
+                raise Refusal(
+                    f'{source}, row {row + 1:,}, column {column + 1:,} is the text "{text}", whose comma may be '
+                    "decimal or separate thousands. Convert such cells to numbers, as with Excel's Text to Columns."
+                )
 
 
 def _is_header(grid: Grid, row: int, columns: NDArray[np.intp]) -> bool:
